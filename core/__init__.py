@@ -1,0 +1,1 @@
+"""Everything Inkatlas computes and stores. Nothing here imports Streamlit."""

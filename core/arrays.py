@@ -1,0 +1,39 @@
+"""Array types, and the index arithmetic of ragged arrays kept flat."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+FloatArray = NDArray[np.floating[Any]]
+IntArray = NDArray[np.integer[Any]]
+BoolArray = NDArray[np.bool_]
+TextArray = NDArray[np.object_]
+
+
+def texts(values: Iterable[str]) -> TextArray:
+    return np.fromiter(values, dtype=object)
+
+
+def offsets_of(sizes: ArrayLike) -> IntArray:
+    """Where each of some consecutive runs starts, then where the last one ends."""
+    return np.concatenate(([0], np.cumsum(sizes, dtype=np.int64)))
+
+
+def ranges(starts: IntArray, sizes: IntArray) -> IntArray:
+    """`arange(start, start + size)` for each pair, joined."""
+    offsets = offsets_of(sizes)
+    return np.repeat(starts - offsets[:-1], sizes) + np.arange(offsets[-1])
+
+
+def members(groups: IntArray) -> list[IntArray]:
+    """The positions that hold 0, those that hold 1, and so on."""
+    return np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
+
+
+def encode(values: TextArray) -> tuple[list[str], IntArray]:
+    """The distinct values, sorted, and each value's place among them."""
+    listed = values.tolist()
+    place = {value: i for i, value in enumerate(sorted(set(listed)))}
+    return list(place), np.fromiter(map(place.__getitem__, listed), np.int64, len(listed))

@@ -1,0 +1,1 @@
+"""Pen ink: the collection, its readers and writers, and the synthetic demo."""

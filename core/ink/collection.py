@@ -1,0 +1,136 @@
+"""A collection of handwritten samples in flat arrays."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from core.arrays import FloatArray, IntArray, TextArray, encode, members, offsets_of, ranges, texts
+
+IDENTITY = ("sample", "label", "writer")
+CHANNELS = ("t", "pressure")
+
+
+@dataclass(frozen=True, eq=False)
+class Ink:
+    """Samples made of strokes made of points, none of them empty. `y` grows downward."""
+
+    xy: FloatArray  # (points, 2), in the source's units
+    stroke_offsets: IntArray  # (strokes + 1,), into the points
+    sample_offsets: IntArray  # (samples + 1,), into the strokes
+    fields: Mapping[str, TextArray]  # IDENTITY, then metadata: (samples,) each, "" if unknown
+    channels: Mapping[str, FloatArray] = field(default_factory=dict)  # (points,), NaN if unknown
+
+    @classmethod
+    def from_strokes(
+        cls, samples: Sequence[Sequence[FloatArray]], **fields: Sequence[str]
+    ) -> "Ink":
+        """Build from one list of (points, 2) strokes a sample. Ids default to 0, 1, 2..."""
+        strokes = [stroke for sample in samples for stroke in sample]
+        blank = [""] * len(samples)
+        named = {"sample": map(str, range(len(samples))), "label": blank, "writer": blank} | fields
+        return cls(
+            np.concatenate([np.empty((0, 2)), *strokes], dtype=np.float64),
+            offsets_of([len(stroke) for stroke in strokes]),
+            offsets_of([len(sample) for sample in samples]),
+            {name: texts(values) for name, values in named.items()},
+        )
+
+    @classmethod
+    def join(cls, parts: Sequence["Ink"]) -> "Ink":
+        """One collection after another. A field or channel that a part lacks is unknown there."""
+        if len(parts) <= 1:
+            return parts[0] if parts else cls.from_strokes([])
+        fields = dict.fromkeys(name for part in parts for name in part.fields)
+        channels = [name for name in CHANNELS if any(name in part.channels for part in parts)]
+        return cls(
+            np.concatenate([part.xy for part in parts]),
+            offsets_of(np.concatenate([part.stroke_sizes for part in parts])),
+            offsets_of(np.concatenate([part.stroke_counts for part in parts])),
+            {name: np.concatenate([part.field(name) for part in parts]) for name in fields},
+            {name: np.concatenate([part.channel(name) for part in parts]) for name in channels},
+        )
+
+    def __len__(self) -> int:
+        return len(self.sample_offsets) - 1
+
+    def field(self, name: str) -> TextArray:
+        return self.fields[name] if name in self.fields else np.full(len(self), "", dtype=object)
+
+    def channel(self, name: str) -> FloatArray:
+        return self.channels[name] if name in self.channels else np.full(len(self.xy), np.nan)
+
+    @property
+    def metadata(self) -> list[str]:
+        return [name for name in self.fields if name not in IDENTITY]
+
+    @property
+    def stroke_sizes(self) -> IntArray:
+        """Points in each stroke."""
+        return self.stroke_offsets[1:] - self.stroke_offsets[:-1]
+
+    @property
+    def stroke_counts(self) -> IntArray:
+        """Strokes in each sample."""
+        return self.sample_offsets[1:] - self.sample_offsets[:-1]
+
+    @cached_property
+    def point_offsets(self) -> IntArray:
+        """(samples + 1,), into the points."""
+        return self.stroke_offsets[self.sample_offsets]
+
+    @cached_property
+    def characters(self) -> dict[str, IntArray]:
+        """Each label's samples, by sorted label. Unlabelled ink is under ""."""
+        labels, codes = encode(self.fields["label"])
+        return dict(zip(labels, members(codes), strict=False))
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of everything in the collection."""
+        fields = {name: values.tolist() for name, values in self.fields.items() if any(values)}
+        digest = hashlib.sha256(json.dumps([fields, list(self.channels)], sort_keys=True).encode())
+        for array in (self.xy, self.stroke_offsets, self.sample_offsets, *self.channels.values()):
+            digest.update(np.ascontiguousarray(array).data)
+        return digest.hexdigest()
+
+    def counts(self) -> dict[str, int]:
+        return {
+            "samples": len(self),
+            "labels": len(set(self.fields["label"]) - {""}),
+            "writers": len(set(self.fields["writer"]) - {""}),
+            "strokes": len(self.stroke_offsets) - 1,
+            "points": len(self.xy),
+        }
+
+    def stroke_numbers(self) -> IntArray:
+        """For each point, its stroke's number within the sample, from 0."""
+        within = ranges(np.zeros(len(self), np.int64), self.stroke_counts)
+        return np.repeat(within, self.stroke_sizes)
+
+    def strokes(self, sample: int) -> list[FloatArray]:
+        first, last = self.sample_offsets[sample : sample + 2]
+        return [self.xy[a:b] for a, b in pairwise(self.stroke_offsets[first : last + 1])]
+
+    def take(self, samples: IntArray) -> "Ink":
+        first = self.sample_offsets[samples]
+        counts = self.sample_offsets[samples + 1] - first
+        strokes = ranges(first, counts)
+        starts = self.stroke_offsets[strokes]
+        sizes = self.stroke_offsets[strokes + 1] - starts
+        points = ranges(starts, sizes)
+        return Ink(
+            self.xy.take(points, axis=0),
+            offsets_of(sizes),
+            offsets_of(counts),
+            {name: values[samples] for name, values in self.fields.items()},
+            {name: values[points] for name, values in self.channels.items()},
+        )
+
+    def flipped(self) -> "Ink":
+        """Upside down. Adding zero keeps -0.0 out of hashes and exports."""
+        return replace(self, xy=self.xy * (1, -1) + 0.0)
