@@ -1,0 +1,43 @@
+"""Arrow arrays to and from NumPy, by buffer.
+
+`pyarrow.array` and `to_numpy` import pandas, which would add a third to a short command's time.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from core.arrays import IntArray, offsets_of
+
+
+def numbers(values: NDArray[Any]) -> pa.Array:
+    flat = np.ascontiguousarray(values).reshape(-1)
+    kind = pa.from_numpy_dtype(flat.dtype)
+    return pa.Array.from_buffers(kind, len(flat), [None, pa.py_buffer(flat)])
+
+
+def strings(values: Iterable[str]) -> pa.Array:
+    encoded = [value.encode() for value in values]
+    buffers = [offsets_of([len(value) for value in encoded]), b"".join(encoded)]
+    return pa.Array.from_buffers(
+        pa.large_string(), len(encoded), [None, *map(pa.py_buffer, buffers)]
+    )
+
+
+def lists(values: pa.Array, offsets: IntArray) -> pa.Array:
+    """Cut flat values into one list a row."""
+    buffers = [None, pa.py_buffer(np.ascontiguousarray(offsets, np.int64))]
+    kind = pa.large_list(values.type)
+    return pa.Array.from_buffers(kind, len(offsets) - 1, buffers, children=[values])
+
+
+def to_numpy(values: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
+    """Numbers or booleans without nulls."""
+    if pa.types.is_boolean(values.type):
+        return to_numpy(values.cast(pa.uint8())).view(np.bool_)
+    if isinstance(values, pa.ChunkedArray):
+        values = pa.concat_arrays(values.chunks or [pa.nulls(0, values.type)])
+    return np.from_dlpack(values)

@@ -1,0 +1,153 @@
+"""The files that a user gave, from folders, ZIPs or uploads, under relative names.
+
+Readers get at bytes through `Files` alone, so nothing in a file can lead outside what was given.
+"""
+
+import gzip
+import io
+import json
+import os
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from core import limits
+from core.errors import BadFileError
+
+Loader = Callable[[], bytes]
+
+_DAMAGED = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
+_CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
+
+
+@dataclass
+class Files:
+    """One folder, one ZIP, or all the files that were given singly."""
+
+    name: str  # of the folder or ZIP; "" for single files
+    loaders: dict[str, Loader] = field(default_factory=dict)
+    included: dict[str, Any] = field(default_factory=dict)  # parts of other files, as parsed
+    unpacked: int = 0
+
+    @classmethod
+    def of_folder(cls, folder: Path) -> "Files":
+        root = folder.resolve()
+        files = cls(root.name)
+        for path in sorted(root.rglob("*")):
+            name = path.relative_to(root).as_posix()
+            if path.is_file() and not _is_clutter(name):
+                files.add(name, partial(_read_within, root, path))
+        return files
+
+    @classmethod
+    def of_zip(cls, name: str, load: Loader) -> "Files":
+        files = cls(name)
+        files._add_zip("", load, depth=1)
+        return files
+
+    def add(self, name: str, load: Loader, depth: int = 0) -> None:
+        """Add a file, or a ZIP's members. A name that is taken gets a number."""
+        if len(self.loaders) >= limits.FILES:
+            raise BadFileError(f"it holds more than {limits.FILES:,} files. Give it in parts.")
+        name = wanted = name.encode(errors="replace").decode()
+        copy = 1
+        while name in self.loaders:
+            copy += 1
+            name = f"{wanted} ({copy})"
+        if not is_zip(wanted):
+            self.loaders[name] = load
+            return
+        try:
+            self._add_zip(f"{name}/", load, depth + 1)
+        except BadFileError as error:
+            self.loaders[name] = partial(_fail, error)
+
+    def read(self, name: str) -> bytes:
+        """A file's bytes, unpacked if they are gzip."""
+        data = _load(self.loaders[name])
+        if data.startswith(b"\x1f\x8b"):
+            data = _load(partial(_gunzip, data))
+            _check_size(len(data))
+        return data
+
+    def _add_zip(self, prefix: str, load: Loader, depth: int) -> None:
+        if depth > limits.NESTING:
+            raise BadFileError(f"ZIPs are nested more than {limits.NESTING} deep. Unpack it first.")
+        try:
+            archive = zipfile.ZipFile(io.BytesIO(_load(load)))
+        except _DAMAGED as error:
+            raise BadFileError(f"the ZIP is damaged or incomplete ({error}).") from error
+        self.unpacked += sum(member.file_size for member in archive.infolist())
+        _check_size(self.unpacked)
+        for member in sorted(archive.infolist(), key=lambda member: member.filename):
+            name = member.filename.replace("\\", "/")
+            if not name.endswith("/") and not _is_clutter(name):
+                self.add(prefix + name, partial(archive.read, member), depth)
+
+
+def is_zip(name: str) -> bool:
+    return name.lower().endswith(".zip")
+
+
+def read_file(path: Path) -> bytes:
+    _check_size(path.stat().st_size)
+    return path.read_bytes()
+
+
+def relative_names(paths: Iterable[Path]) -> list[str]:
+    """The shortest names that keep the files' places among each other."""
+    parts = [path.absolute().parts for path in paths]
+    shared = len(os.path.commonprefix([part[:-1] for part in parts]))
+    return ["/".join(part[shared:]) for part in parts]
+
+
+def decode(data: bytes, errors: str = "strict") -> str:
+    """UTF-8 text, or UTF-16 or -32 where the first bytes say so, with plain line ends."""
+    try:
+        text = data.decode(json.detect_encoding(data), errors)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise BadFileError("the text is not UTF-8. Save the file as UTF-8.", line) from error
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _is_clutter(name: str) -> bool:
+    return any(
+        part in _CLUTTER or (part.startswith((".", "~$")) and part not in (".", ".."))
+        for part in name.lower().split("/")
+    )
+
+
+def _read_within(root: Path, path: Path) -> bytes:
+    if path.is_symlink() and not path.resolve().is_relative_to(root):
+        raise BadFileError("it is a link to a file outside the folder. Give that file itself.")
+    return read_file(path)
+
+
+def _gunzip(data: bytes) -> bytes:
+    with gzip.open(io.BytesIO(data)) as stream:
+        return stream.read(limits.UNPACKED_BYTES + 1)
+
+
+def _load(load: Loader) -> bytes:
+    try:
+        return load()
+    except _DAMAGED as error:
+        cause = getattr(error, "strerror", None) or error
+        if "encrypted" in str(cause):
+            cause = "it needs a password"
+        raise BadFileError(f"it cannot be opened or unpacked ({cause}).") from error
+
+
+def _check_size(size: int) -> None:
+    if size > limits.UNPACKED_BYTES:
+        limit = limits.UNPACKED_BYTES / 2**30
+        raise BadFileError(f"it unpacks to more than {limit:g} GB. Give it in parts.")
+
+
+def _fail(error: BadFileError) -> bytes:
+    raise error

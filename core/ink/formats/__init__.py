@@ -1,0 +1,1 @@
+"""One reader a file. `core.ink.reading.FORMATS` lists them."""

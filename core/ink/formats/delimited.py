@@ -1,0 +1,94 @@
+"""The ink table as CSV or TSV, the way spreadsheets and scripts save it."""
+
+import csv
+from functools import reduce
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from core import arrow
+from core.errors import BadFileError
+from core.ink.collection import Ink
+from core.ink.files import Files, decode
+from core.ink.formats import table
+
+_SEPARATORS = ",;\t| "
+_HEAD_LINES = 100
+
+
+def recognises(head: str) -> bool:
+    return _find_header(head) is not None
+
+
+def read(data: bytes, name: str, files: Files) -> Ink:
+    text = decode(data)
+    found = _find_header(text[: 2**16])
+    assert found is not None
+    skipped, separator, headers = found
+    names = table.check_header(headers)
+    body = text.split("\n", skipped)[skipped:]
+    cells, lines = _parse("".join(body).encode() + b"\n", separator, names, skipped)
+
+    # Rows of empty cells are left by spreadsheets, repeated headers by joining files.
+    x = pc.ascii_trim_whitespace(cells["x"])
+    spare = arrow.to_numpy(pc.is_in(x, arrow.strings(["", "x", "X"])))
+    if spare.any():
+        others = cells.filter(arrow.numbers(spare.view(np.uint8)).cast(pa.bool_()))
+        fits = [
+            pc.is_in(pc.utf8_trim_whitespace(column), arrow.strings(["", name, header.strip()]))
+            for column, name, header in zip(others.columns, names, headers, strict=True)
+        ]
+        keep = ~spare
+        keep[spare] = ~arrow.to_numpy(reduce(pc.and_, fits))
+        cells, lines = cells.take(arrow.numbers(np.flatnonzero(keep))), lines[keep]
+    return table.to_ink(table.Rows(cells, lines, "line", decimal_comma=separator == ";"), name)
+
+
+def _find_header(head: str) -> tuple[int, str, list[str]] | None:
+    """The header's line number, separator and cells. A title may stand above it."""
+    lines = head.replace("\0", "").split("\n", _HEAD_LINES)[:_HEAD_LINES]
+    for separator in _SEPARATORS:
+        for number, line in enumerate(lines, 1):
+            cells = next(csv.reader([line], delimiter=separator), [])
+            names = {table.column_name(cell) for cell in cells}
+            # Any sentence splits at spaces, so there the line has to open the file.
+            if {"x", "y"} <= names and (separator != " " or number == 1):
+                return number, separator, cells
+    return None
+
+
+def _parse(
+    body: bytes, separator: str, names: list[str], skipped: int
+) -> tuple[pa.Table, np.ndarray]:
+    """Every cell as text, and each row's line number."""
+    blank: list[int] = []
+    misfits: list[pyarrow.csv.InvalidRow] = []
+
+    def on_misfit(row: pyarrow.csv.InvalidRow) -> str:
+        if row.text.strip(f'{separator} \t"\x1a'):
+            misfits.append(row)
+            return "error"
+        blank.append(row.number - 1)
+        return "skip"
+
+    try:
+        cells = pyarrow.csv.read_csv(
+            pa.BufferReader(body),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**24),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=on_misfit,
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid as error:
+        if not misfits:
+            raise BadFileError("a quotation mark is opened and never closed.") from error
+        row = misfits[0]
+        cause = f"the header has {len(names)} cells but this row has {row.actual_columns}."
+        raise BadFileError(f"{cause} Fix or delete the row.", skipped + row.number) from error
+    return cells, np.delete(np.arange(len(cells) + len(blank)), blank) + skipped + 1

@@ -1,0 +1,193 @@
+"""Read ink from files, folders and ZIPs. A bad file is set aside and the rest go on."""
+
+import hashlib
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import Protocol
+
+import numpy as np
+
+from core import limits
+from core.arrays import texts
+from core.errors import BadFileError
+from core.ink.collection import Ink
+from core.ink.files import Files, Loader, decode, is_zip, read_file, relative_names
+from core.ink.formats import delimited, parquet, uji, unipen
+from core.progress import Progress, silent
+
+
+class Format(Protocol):
+    def recognises(self, head: str) -> bool:
+        """Whether a file that starts with this text is of this format."""
+
+    def read(self, data: bytes, name: str, files: Files) -> Ink:
+        """The file's samples, or a `BadFileError`."""
+
+
+FORMATS: tuple[Format, ...] = (parquet, unipen, uji, delimited)
+
+_PAPERWORK = re.compile(r"readme|licen[cs]e|copying|\.(names|md)$", re.IGNORECASE)
+_UNKNOWN = (
+    "it is not an ink table (CSV, TSV or Parquet with columns `x` and `y`), UJI v2 text or UNIPEN."
+)
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    data: bytes
+
+
+@dataclass(frozen=True)
+class InkFile:
+    name: str
+    key: str  # the same for the same file, whatever it is called
+    ink: Ink
+
+
+@dataclass(frozen=True)
+class Rejection:
+    file: str
+    reason: str
+
+    def __str__(self) -> str:
+        joint = ", " if self.reason.startswith(("line ", "row ")) else ": "
+        return self.file + joint + self.reason
+
+
+@dataclass
+class Reading:
+    """What came of some sources."""
+
+    files: list[InkFile] = field(default_factory=list)
+    rejected: list[Rejection] = field(default_factory=list)
+
+    def distinct(self, known: Collection[str] = ()) -> list[InkFile]:
+        """The files, each once, without those whose key is known."""
+        first = {file.key: file for file in reversed(self.files)}
+        return [file for file in self.files if first[file.key] is file and file.key not in known]
+
+    def ink(self) -> Ink:
+        return join_files(self.distinct())
+
+    def flipped(self) -> "Reading":
+        return replace(self, files=[replace(f, ink=f.ink.flipped()) for f in self.files])
+
+
+def join_files(files: Sequence[InkFile], taken: Collection[str] = ()) -> Ink:
+    """The files' samples in order. Where a file reuses sample ids, its name goes before them."""
+    used = set(taken)
+    parts = []
+    for file in files:
+        names = file.ink.fields["sample"]
+        if not used.isdisjoint(names):
+            names = texts(f"{file.name}/{name}" for name in names)
+        if not used.isdisjoint(names) or len(set(names)) < len(names):
+            names = texts(f"{name}:{len(used) + i}" for i, name in enumerate(names))
+        used.update(names)
+        parts.append(replace(file.ink, fields={**file.ink.fields, "sample": names}))
+    return Ink.join(parts)
+
+
+def read_sources(
+    sources: Sequence[Path | Upload], only: Sequence[str] = (), progress: Progress = silent
+) -> Reading:
+    """Read every file of the sources or, inside folders and ZIPs, those that match `only`."""
+    reading = Reading()
+    for files in _open(sources, reading):
+        names = [name for name in files.loaders if _is_picked(name, files, only)]
+        if files.name and not names:
+            cause = f"no file in it matches {' or '.join(only)}." if only else "it is empty."
+            reading.rejected.append(Rejection(files.name, cause))
+        _read_all(files, names, reading, progress)
+    return reading
+
+
+def _open(sources: Sequence[Path | Upload], reading: Reading) -> Iterator[Files]:
+    """Each folder and ZIP by itself, then the single files together so that includes find them."""
+    singles = []
+    for source in sources:
+        try:
+            if isinstance(source, Path) and source.is_dir():
+                yield Files.of_folder(source)
+            elif is_zip(source.name):
+                yield Files.of_zip(source.name, _loader(source))
+            else:
+                singles.append(source)
+        except BadFileError as error:
+            reading.rejected.append(Rejection(source.name, str(error)))
+    names = iter(relative_names(source for source in singles if isinstance(source, Path)))
+    files = Files("")
+    for source in singles:
+        files.add(next(names) if isinstance(source, Path) else source.name, _loader(source))
+    yield files
+
+
+def _loader(source: Path | Upload) -> Loader:
+    return partial(read_file, source) if isinstance(source, Path) else lambda: source.data
+
+
+def _is_picked(name: str, files: Files, only: Sequence[str]) -> bool:
+    spellings = (name, f"{files.name}/{name}")
+    return not (only and files.name) or any(fnmatchcase(s, g) for s in spellings for g in only)
+
+
+def _read_all(files: Files, names: list[str], reading: Reading, progress: Progress) -> None:
+    results: dict[str, tuple[str, Ink] | Rejection | None] = {}
+    for done, name in enumerate(names):
+        progress("Reading files", done, len(names))
+        if name not in files.included:
+            results[name] = _read_one(files, name)
+    places: dict[str, dict[str, int]] = {}
+    for name, result in results.items():
+        if isinstance(result, Rejection):
+            # A file in an include cycle is both a part and a reject. It must not vanish.
+            if name not in files.included or "includes are nested" in result.reason:
+                reading.rejected.append(result)
+        elif result is not None and name not in files.included:
+            key, ink = result
+            equal = places.setdefault(key, {})
+            number = equal.setdefault(_place(name, ink) if files.name else "", len(equal))
+            reading.files.append(InkFile(name, f"{key}:{number}", ink))
+
+
+def _place(name: str, ink: Ink) -> str:
+    """Equal files of one collection are copies if this is equal too, and equal samples if not."""
+    if not ink.fields["sample"][0].startswith(f"{name}:"):
+        return ""  # The file names its own samples.
+    return name if len(ink) == 1 else str(PurePosixPath(name).parent)
+
+
+def _read_one(files: Files, name: str) -> tuple[str, Ink] | Rejection | None:
+    """A file's key and ink, or why it has none. None for a collection's README and the like."""
+    try:
+        data = files.read(name)
+        head = decode(data[: 2**16], errors="replace")
+        reader = next((reader for reader in FORMATS if reader.recognises(head)), None)
+        if reader is None:
+            if files.name and _PAPERWORK.search(PurePosixPath(name).name):
+                return None
+            raise BadFileError(_UNKNOWN if head.strip() else "the file is empty.")
+        ink = reader.read(data, name, files)
+        _check(ink)
+    except BadFileError as error:
+        place = f"{files.name}/{name}" if files.name else name
+        return Rejection(place, " ".join(str(error).split()))
+    key = hashlib.sha256(data)
+    key.update(ink.xy.data)  # Equal text may include different strokes.
+    return key.hexdigest(), ink
+
+
+def _check(ink: Ink) -> None:
+    sizes = ink.point_offsets[1:] - ink.point_offsets[:-1]
+    if sizes.max() > limits.POINTS_PER_SAMPLE:
+        raise BadFileError(
+            f'sample "{ink.fields["sample"][sizes.argmax()]}" has {sizes.max():,} points, and '
+            f"the limit is {limits.POINTS_PER_SAMPLE:,}. Is a `sample` column missing?"
+        )
+    if not np.abs(ink.xy).max() <= limits.COORDINATE:
+        raise BadFileError(f"a coordinate is not a number within ±{limits.COORDINATE:g}.")

@@ -1,0 +1,9 @@
+"""How much input is accepted. Each limit lies well above real collections."""
+
+UNPACKED_BYTES = 2 * 2**30  # of one file, and of all that one ZIP holds
+FILES = 500_000  # in one folder or ZIP
+NESTING = 4  # ZIPs within ZIPs, and includes within includes
+INCLUDES = 1_000  # followed for one UNIPEN file
+POINTS_PER_FILE = 100_000_000
+POINTS_PER_SAMPLE = 1_000_000
+COORDINATE = 1e15
