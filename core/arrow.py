@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
+import pyarrow.compute as pc
+from numpy.typing import ArrayLike, NDArray
 
 from core.arrays import IntArray, offsets_of
 
@@ -27,11 +28,25 @@ def strings(values: Iterable[str]) -> pa.Array:
     )
 
 
-def lists(values: pa.Array, offsets: IntArray) -> pa.Array:
+def optional(values: ArrayLike) -> pa.Array:
+    """Floats, with None and NaN as null."""
+    floats = np.ascontiguousarray(values, np.float64)
+    buffers = [np.packbits(~np.isnan(floats), bitorder="little"), floats]
+    return pa.Array.from_buffers(pa.float64(), len(floats), [*map(pa.py_buffer, buffers)])
+
+
+def lists(values: NDArray[Any], offsets: IntArray) -> pa.Array:
     """Cut flat values into one list a row."""
     buffers = [None, pa.py_buffer(np.ascontiguousarray(offsets, np.int64))]
-    kind = pa.large_list(values.type)
-    return pa.Array.from_buffers(kind, len(offsets) - 1, buffers, children=[values])
+    flat = numbers(values)
+    return pa.Array.from_buffers(
+        pa.large_list(flat.type), len(offsets) - 1, buffers, children=[flat]
+    )
+
+
+def ragged(column: pa.ChunkedArray) -> tuple[NDArray[Any], IntArray]:
+    """The inverse of `lists`."""
+    return to_numpy(pc.list_flatten(column)), offsets_of(to_numpy(pc.list_value_length(column)))
 
 
 def to_numpy(values: pa.Array | pa.ChunkedArray) -> NDArray[Any]:

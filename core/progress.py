@@ -1,16 +1,15 @@
 """How long work says where it is."""
 
-from collections.abc import Mapping
 from typing import Protocol
 
-Epoch = Mapping[str, float]  # "epoch", "training" and "validation" loss
+Losses = tuple[float, float]  # of one epoch: training, validation
 
 
 class Progress(Protocol):
-    """Told of each step. It may raise, which stops the work."""
+    """Told of each step, often, so it has to be quick."""
 
-    def __call__(self, stage: str, done: int, total: int, epoch: Epoch | None = None) -> None: ...
+    def __call__(self, stage: str, done: int, total: int, losses: Losses | None = None) -> None: ...
 
 
-def silent(stage: str, done: int, total: int, epoch: Epoch | None = None) -> None:
+def silent(stage: str, done: int, total: int, losses: Losses | None = None) -> None:
     """Progress that nobody watches."""

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -13,6 +13,18 @@ from core.arrays import FloatArray, IntArray, TextArray, encode, members, offset
 
 IDENTITY = ("sample", "label", "writer")
 CHANNELS = ("t", "pressure")
+
+
+def alphabetical(labels: Iterable[str]) -> list[str]:
+    """Small letters, capitals, numbers, other signs, words, and last the unlabelled."""
+
+    def rank(label: str) -> tuple[object, ...]:
+        if label.isdecimal():
+            return (False, 2, len(label), label)
+        kind = label.isupper() if label.isalpha() else 3
+        return (not label, kind if len(label) == 1 else 4, 0, label)
+
+    return sorted(labels, key=rank)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +81,11 @@ class Ink:
         return [name for name in self.fields if name not in IDENTITY]
 
     @property
+    def synthetic(self) -> bool:
+        """Whether it holds the demo's ink, which stays marked when converted and read again."""
+        return "planted_style" in self.fields
+
+    @property
     def stroke_sizes(self) -> IntArray:
         """Points in each stroke."""
         return self.stroke_offsets[1:] - self.stroke_offsets[:-1]
@@ -85,9 +102,10 @@ class Ink:
 
     @cached_property
     def characters(self) -> dict[str, IntArray]:
-        """Each label's samples, by sorted label. Unlabelled ink is under ""."""
+        """Each label's samples, in `alphabetical` order. Unlabelled ink is under ""."""
         labels, codes = encode(self.fields["label"])
-        return dict(zip(labels, members(codes), strict=False))
+        groups = dict(zip(labels, members(codes), strict=False))
+        return {label: groups[label] for label in alphabetical(labels)}
 
     @cached_property
     def digest(self) -> str:

@@ -39,7 +39,7 @@ class Files:
         files = cls(root.name)
         for path in sorted(root.rglob("*")):
             name = path.relative_to(root).as_posix()
-            if path.is_file() and not _is_clutter(name):
+            if path.is_file() and not is_clutter(name):
                 files.add(name, partial(_read_within, root, path))
         return files
 
@@ -85,7 +85,7 @@ class Files:
         _check_size(self.unpacked)
         for member in sorted(archive.infolist(), key=lambda member: member.filename):
             name = member.filename.replace("\\", "/")
-            if not name.endswith("/") and not _is_clutter(name):
+            if not name.endswith("/") and not is_clutter(name):
                 self.add(prefix + name, partial(archive.read, member), depth)
 
 
@@ -115,7 +115,7 @@ def decode(data: bytes, errors: str = "strict") -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def _is_clutter(name: str) -> bool:
+def is_clutter(name: str) -> bool:
     return any(
         part in _CLUTTER or (part.startswith((".", "~$")) and part not in (".", ".."))
         for part in name.lower().split("/")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import Protocol
 
@@ -15,7 +15,7 @@ from core import limits
 from core.arrays import texts
 from core.errors import BadFileError
 from core.ink.collection import Ink
-from core.ink.files import Files, Loader, decode, is_zip, read_file, relative_names
+from core.ink.files import Files, Loader, decode, is_clutter, is_zip, read_file, relative_names
 from core.ink.formats import delimited, parquet, uji, unipen
 from core.progress import Progress, silent
 
@@ -29,6 +29,8 @@ class Format(Protocol):
 
 
 FORMATS: tuple[Format, ...] = (parquet, unipen, uji, delimited)
+
+DEMO_NAME = "Demo (synthetic)"
 
 _PAPERWORK = re.compile(r"readme|licen[cs]e|copying|\.(names|md)$", re.IGNORECASE)
 _UNKNOWN = (
@@ -71,11 +73,18 @@ class Reading:
         first = {file.key: file for file in reversed(self.files)}
         return [file for file in self.files if first[file.key] is file and file.key not in known]
 
+    @cached_property
     def ink(self) -> Ink:
         return join_files(self.distinct())
 
     def flipped(self) -> "Reading":
         return replace(self, files=[replace(f, ink=f.ink.flipped()) for f in self.files])
+
+
+def demo_file(seed: int = 0) -> InkFile:
+    from core.ink.demo import demo_ink
+
+    return InkFile(DEMO_NAME, f"demo:{seed}", demo_ink(seed))
 
 
 def join_files(files: Sequence[InkFile], taken: Collection[str] = ()) -> Ink:
@@ -109,17 +118,23 @@ def read_sources(
 
 def _open(sources: Sequence[Path | Upload], reading: Reading) -> Iterator[Files]:
     """Each folder and ZIP by itself, then the single files together so that includes find them."""
-    singles = []
+    singles: list[Path | Upload] = []
+    folders: dict[str, Files] = {}
     for source in sources:
         try:
             if isinstance(source, Path) and source.is_dir():
                 yield Files.of_folder(source)
+            elif "/" in source.name:  # from a folder that was uploaded whole
+                folder, name = source.name.split("/", 1)
+                if not is_clutter(name):
+                    folders.setdefault(folder, Files(folder)).add(name, _loader(source))
             elif is_zip(source.name):
                 yield Files.of_zip(source.name, _loader(source))
             else:
                 singles.append(source)
         except BadFileError as error:
             reading.rejected.append(Rejection(source.name, str(error)))
+    yield from folders.values()
     names = iter(relative_names(source for source in singles if isinstance(source, Path)))
     files = Files("")
     for source in singles:

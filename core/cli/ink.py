@@ -1,0 +1,41 @@
+"""`inspect`, `convert` and `import`."""
+
+import argparse
+import json
+from dataclasses import asdict
+
+from core.cli import sources
+from core.cli.terminal import say
+from core.report.wording import contents, count
+
+
+def inspect(args: argparse.Namespace) -> None:
+    reading = sources.read(args)
+    counts = reading.ink.counts()
+    if args.json:
+        print(json.dumps(counts | {"rejected": [asdict(each) for each in reading.rejected]}))
+    else:
+        for name, number in (counts | {"rejected": len(reading.rejected)}).items():
+            print(f"{name:<9}{number:>12,}")
+    sources.require_ink(args, reading)
+
+
+def convert(args: argparse.Namespace) -> None:
+    from core.ink.writing import check_suffix, write_ink
+
+    check_suffix(args.out)
+    ink = sources.require_ink(args, sources.read(args)).ink
+    write_ink(ink, args.out)
+    say(f"Wrote {count(len(ink), 'sample')} to {args.out}.")
+
+
+def import_(args: argparse.Namespace) -> None:
+    from core.workspace.database import Workspace
+    from core.workspace.datasets import import_ink
+
+    reading = sources.require_ink(args, sources.read(args))
+    dataset, added = import_ink(Workspace.at(args.workspace), args.name, reading)
+    news = f"Added {count(added, 'sample')}" if added else "These files were already imported"
+    say(
+        f'{news}. "{dataset.name}" holds {contents(dataset.samples, dataset.labels, dataset.writers)}.'
+    )

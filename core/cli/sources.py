@@ -1,0 +1,61 @@
+"""What a SOURCE on the command line stands for."""
+
+import argparse
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from core.cli.terminal import Ticker, say
+from core.errors import InkatlasError
+from core.ink.reading import InkFile, Reading, demo_file, read_sources
+
+if TYPE_CHECKING:
+    from core.workspace.datasets import Dataset
+
+
+def read(args: argparse.Namespace) -> Reading:
+    """A source is a path if there is one, else a dataset's name, else `demo`."""
+    paths = [Path(source) for source in args.sources if _is_path(source)]
+    others = [_stored(args, source) for source in args.sources if not _is_path(source)]
+    reading = read_sources(paths, args.only, Ticker())
+    reading.files += others
+    for rejection in reading.rejected:
+        say(rejection)
+    return reading.flipped() if args.flip_y else reading
+
+
+def require_ink(args: argparse.Namespace, reading: Reading) -> Reading:
+    if not reading.files:
+        raise InkatlasError("No ink was read, so there is nothing to do.")
+    if reading.rejected and args.strict:
+        raise InkatlasError("A file was rejected, and --strict makes that fatal.")
+    return reading
+
+
+def named_dataset(args: argparse.Namespace, source: str) -> "Dataset | None":
+    from core.workspace.database import Workspace
+    from core.workspace.datasets import list_datasets
+
+    workspace = Workspace.at(args.workspace)
+    if _is_path(source) or not workspace.file.exists():
+        return None
+    return next((found for found in list_datasets(workspace) if found.name == source), None)
+
+
+def _is_path(source: str) -> bool:
+    """`demo` is never one, or `styles demo --out demo` would work only once. `./demo` is."""
+    return source != "demo" and os.path.exists(source)  # noqa: PTH110, which raises on long names
+
+
+def _stored(args: argparse.Namespace, source: str) -> InkFile:
+    from core.workspace.database import Workspace
+    from core.workspace.datasets import load_ink
+
+    if dataset := named_dataset(args, source):
+        return InkFile(
+            dataset.name, dataset.digest, load_ink(Workspace.at(args.workspace), dataset)
+        )
+    if source == "demo":
+        say("The demo is synthetic handwriting.")
+        return demo_file()
+    raise InkatlasError(f"{source}: there is no such file, folder or dataset.")

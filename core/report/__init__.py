@@ -1,0 +1,1 @@
+"""Showing results: glyphs, charts and HTML for both the pages and the report, and exports."""

@@ -1,0 +1,92 @@
+"""Altair charts."""
+
+from collections.abc import Sequence
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from core.arrays import FloatArray
+from core.progress import Losses
+from core.report.views import COLOURS
+
+GREY = "#9aa0a8"
+
+
+def loss_curves(losses: Sequence[Losses] | FloatArray) -> alt.Chart:
+    rows = pd.DataFrame(np.array(losses), columns=["Training", "Validation"])
+    rows = rows.assign(Epoch=rows.index + 1).melt("Epoch", var_name="Samples", value_name="Loss")
+    return (
+        alt.Chart(rows, height=240)
+        .mark_line(point=True)
+        .encode(
+            alt.X("Epoch:Q", axis=alt.Axis(format="d", tickMinStep=1), scale={"zero": False}),
+            alt.Y("Loss:Q", scale=alt.Scale(type="log", nice=False), title="Mean squared error"),
+            alt.Color("Samples:N", scale={"range": COLOURS[:2]}, legend=_top_legend()),
+            tooltip=["Epoch:Q", "Samples:N", alt.Tooltip("Loss:Q", format=".5f")],
+        )
+    )
+
+
+def bars(names: Sequence[str], values: Sequence[float], what: str, title: str) -> alt.Chart:
+    """A bar for each character or writer."""
+    return (
+        alt.Chart(pd.DataFrame({what: names, title: values}), height=220)
+        .mark_bar(color=COLOURS[0])
+        .encode(
+            alt.X(f"{what}:N", sort=None, axis=_name_axis(names)),
+            alt.Y(f"{title}:Q"),
+            tooltip=[f"{what}:N", alt.Tooltip(f"{title}:Q", format=",.2~f")],
+        )
+    )
+
+
+def before_and_after(rows: pd.DataFrame, title: str) -> alt.Chart:
+    """One measure by character. `rows` has Character, Run, Stage and Value."""
+    names = list(rows["Character"].unique())
+    runs = list(rows["Run"].unique())
+    series = (
+        rows["Stage"] + " the merge"
+        if len(runs) == 1
+        else rows["Run"] + ", " + rows["Stage"].str.lower()
+    )
+    shades = alt.Scale(
+        domain=list(series.unique()), range=["#a9c6e8", COLOURS[0], "#f3c597", COLOURS[1]]
+    )
+    return (
+        alt.Chart(rows.assign(Series=series), height=300)
+        .mark_bar()
+        .encode(
+            alt.X("Character:N", sort=None, axis=_name_axis(names), scale={"paddingInner": 0.3}),
+            alt.Y("Value:Q", title=title),
+            alt.XOffset("Series:N", sort=None),
+            alt.Color("Series:N", scale=shades, legend=_top_legend()),
+            tooltip=["Character:N", "Run:N", "Stage:N", alt.Tooltip("Value:Q", format=".3f")],
+        )
+    )
+
+
+def glyph_map(tooltip: Sequence[str]) -> dict[str, object]:
+    """The specification of a map with a `brush`, for rows with x, y, colour, image and `tooltip`."""
+    scale = alt.Scale(zero=False, padding=12, nice=False)
+    chart = (
+        alt.Chart(alt.NamedData("samples"), height=420)
+        .mark_circle(size=46, opacity=0.8)
+        .encode(
+            alt.X("x:Q", axis=None, scale=scale),
+            alt.Y("y:Q", axis=None, scale=scale),
+            alt.Color("colour:N", scale=None),
+            tooltip=["image:N", *(f"{name}:N" for name in tooltip)],
+        )
+        .add_params(alt.selection_interval(name="brush"))
+    )
+    return {key: value for key, value in chart.to_dict().items() if key not in ("data", "config")}
+
+
+def _top_legend() -> alt.Legend:
+    return alt.Legend(orient="top", title=None, columns=2)
+
+
+def _name_axis(names: Sequence[str]) -> alt.Axis:
+    short = max(map(len, names), default=0) <= 2 or len(names) <= 4
+    return alt.Axis(labelAngle=0 if short else -45, labelOverlap=True, title=None)

@@ -1,0 +1,100 @@
+"""Samples as small SVG pictures that show where each stroke starts, its direction and its order."""
+
+import math
+from base64 import b64encode
+from itertools import pairwise
+
+import numpy as np
+from markupsafe import Markup
+
+from core.arrays import IntArray
+from core.ink.collection import Ink
+
+# The first stroke takes the text's colour. The others stay apart for colour-blind readers.
+STROKE_COLOURS = ("currentColor", "#e06a10", "#2f8fd6", "#0fa37a", "#c86fa6")
+
+_BOX, _MARGIN = 120, 13
+_MOST_POINTS = 200  # drawn of one sample, beside each stroke's ends
+_MOST_STROKES = 200
+_ARROW = 10
+_PEN = 'fill="none" stroke-width="3" stroke-linecap="round" stroke-linejoin="round"'
+
+
+def glyphs(ink: Ink, samples: IntArray, numbered: bool = False) -> list[Markup]:
+    """The inside of one `viewBox="0 0 120 120"` picture for each sample."""
+    if not len(samples):
+        return []
+    part = ink.take(samples)
+    firsts, sizes = part.point_offsets[:-1], np.diff(part.point_offsets)
+    low, high = np.minimum.reduceat(part.xy, firsts), np.maximum.reduceat(part.xy, firsts)
+    extent = (high - low).max(axis=1, keepdims=True)
+    scale = (_BOX - 2 * _MARGIN) / np.where(extent > 1e-300, extent, 1)
+    placed = (part.xy - np.repeat((low + high) / 2, sizes, axis=0)) * np.repeat(
+        scale, sizes, axis=0
+    )
+    placed = np.rint(placed + _BOX / 2).astype(np.int64)
+
+    keep = np.append(True, (placed[1:] != placed[:-1]).any(axis=1))
+    moves = np.add.reduceat(keep, firsts)
+    keep &= np.cumsum(keep) % np.repeat(-(-moves // _MOST_POINTS), sizes).clip(1) == 0
+    keep[part.stroke_offsets[:-1]] = keep[part.stroke_offsets[1:] - 1] = True
+    points = placed[keep].ravel().tolist()
+    bounds = (2 * np.append(0, np.cumsum(keep))[part.stroke_offsets]).tolist()
+    strokes = [points[a:b] for a, b in pairwise(bounds)]
+    return [
+        _draw(strokes[a:b][:_MOST_STROKES], numbered)
+        for a, b in pairwise(part.sample_offsets.tolist())
+    ]
+
+
+def data_uri(glyph: str) -> str:
+    """A picture that stands alone, dark on white, for charts."""
+    svg = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_BOX} {_BOX}" width="110" '
+        f'height="110" color="#1f2a44" style="background:#fff" {_PEN}>{glyph}</svg>'
+    )
+    return "data:image/svg+xml;base64," + b64encode(svg.encode()).decode()
+
+
+def _draw(strokes: list[list[int]], numbered: bool) -> Markup:
+    parts = []
+    for number, stroke in enumerate(strokes):
+        colour = STROKE_COLOURS[number % len(STROKE_COLOURS)]
+        x, y = stroke[:2]
+        line = " ".join(map(str, stroke))
+        parts.append(
+            f'<g stroke="{colour}" fill="{colour}"><path fill="none" d="M{line}"/>'
+            f'<circle cx="{x}" cy="{y}" r="3"/>{_arrow(stroke)}'
+        )
+        if numbered and len(strokes) > 1:
+            parts.append(_number(number + 1, stroke))
+        parts.append("</g>")
+    return Markup("".join(parts))
+
+
+def _heading(points: list[tuple[int, int]]) -> tuple[float, float] | None:
+    """The unit vector towards the first point, from the first one an arrow's length away."""
+    x, y = points[0]
+    for far_x, far_y in points:
+        if (length := math.hypot(x - far_x, y - far_y)) >= _ARROW:
+            return (x - far_x) / length, (y - far_y) / length
+    return None
+
+
+def _arrow(stroke: list[int]) -> str:
+    heading = _heading(list(zip(stroke[-2::-2], stroke[::-2], strict=True)))
+    if heading is None:
+        return ""
+    (dx, dy), (x, y) = heading, stroke[-2:]
+    return (
+        f'<path stroke="none" d="M{x + 6 * dx:.0f} {y + 6 * dy:.0f} '
+        f"{x - 5 * (dx + dy):.0f} {y - 5 * (dy - dx):.0f} "
+        f'{x - 5 * (dx - dy):.0f} {y - 5 * (dy + dx):.0f}z"/>'
+    )
+
+
+def _number(number: int, stroke: list[int]) -> str:
+    """Set just before the stroke's start, and inside the box."""
+    dx, dy = _heading(list(zip(stroke[::2], stroke[1::2], strict=True))) or (1, 0)
+    x, y = np.clip((stroke[0] + 12 * dx - 5 * dy, stroke[1] + 12 * dy + 5 * dx), 6, _BOX - 6)
+    return f'<text x="{x:.0f}" y="{y + 5:.0f}">{number}</text>'

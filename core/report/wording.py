@@ -1,0 +1,85 @@
+"""The words that pages, report and commands share."""
+
+from dataclasses import dataclass, fields
+
+from core.styles.settings import Settings
+
+
+@dataclass(frozen=True)
+class Measure:
+    title: str
+    higher_is_better: bool
+    digits: int
+    sentence: str
+
+
+MEASURES = {
+    "writer_agreement": Measure(
+        "Writer agreement",
+        True,
+        2,
+        "People repeat their own letterforms, so two samples by one writer should land in the same "
+        "group. 0 is no better than chance and 1 is always. It can compare two methods, at the "
+        "same number of groups.",
+    ),
+    "dtw_silhouette": Measure(
+        "DTW silhouette",
+        True,
+        2,
+        "How much closer each pen path is to its own group than to the next one, from −1 to 1. "
+        "Paths are compared by dynamic time warping (DTW), which lines up matching parts of two "
+        "strokes. It can compare two methods.",
+    ),
+    "silhouette": Measure(
+        "Silhouette",
+        True,
+        2,
+        "How much closer each sample is to its own group than to the next one, from −1 to 1, in "
+        "the method's own description of the samples. Higher is better.",
+    ),
+    "calinski_harabasz": Measure(
+        "Calinski–Harabasz",
+        True,
+        1,
+        "How far apart the groups lie, against how spread out each one is. Higher is better, and "
+        "it grows with the number of samples.",
+    ),
+    "davies_bouldin": Measure(
+        "Davies–Bouldin",
+        False,
+        2,
+        "How much each group overlaps the one most like it. Lower is better, and 0 is the best.",
+    ),
+}
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    return "<1%" if share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def label_text(label: str) -> str:
+    return label or "unlabelled"
+
+
+def contents(samples: int, labels: int, writers: int) -> str:
+    """Such as "9,012 samples of 26 characters by 257 writers"."""
+    text = count(samples, "sample" if labels else "unlabelled sample")
+    text += f" of {count(labels, 'character')}" if labels else ""
+    return text + (f" by {count(writers, 'writer')}" if writers else "")
+
+
+def describe(settings: Settings) -> str:
+    """The method, and each setting that is not the default."""
+    options = settings.options()
+    changed = [
+        f"{options[field.name].title.lower()} {getattr(settings, field.name)}"
+        for field in fields(settings)
+        if field.name in options and getattr(settings, field.name) != field.default
+    ]
+    if settings.thresholds:
+        changed.append(f"{count(len(settings.thresholds), 'threshold')} chosen by hand")
+    return ", ".join([settings.method, *changed])

@@ -1,0 +1,1 @@
+"""Finding styles: arrays in, arrays and frozen dataclasses out."""

@@ -1,0 +1,79 @@
+"""The thesis method: k-means on an LSTM autoencoder's codes, then a merge of centroids by DTW."""
+
+import numpy as np
+from scipy.cluster.hierarchy import linkage
+from sklearn.cluster import KMeans
+
+from core.arrays import FloatArray, IntArray, members
+from core.ink.collection import Ink
+from core.progress import Progress
+from core.styles.autoencoder import Autoencoder, train
+from core.styles.dtw import cdist_dtw
+from core.styles.results import Clustering, MergeTree, Model, by_size
+from core.styles.settings import LstmSettings
+
+_FLATTEST = 0.1  # A dash is scaled as if it were this high for its width.
+_RECONSTRUCTIONS = 2_000
+
+
+class Lstm:
+    def __init__(
+        self, ink: Ink, settings: LstmSettings, model: Model | None, progress: Progress
+    ) -> None:
+        self.settings = settings
+        self.network = Autoencoder(settings)
+        steps = preprocess(ink, settings.points)
+        self.model = model or self._train(steps, progress)
+        self.network.load(self.model.weights)
+        # Each distinct sample is encoded once, so that equal samples have equal codes to the bit.
+        distinct, inverse = np.unique(steps, axis=0, return_inverse=True)
+        self.codes = self.network.encode(distinct)[inverse]
+
+    def cluster(self, samples: IntArray) -> Clustering:
+        codes = self.codes[samples]
+        wanted = max(self.settings.clusters, self.settings.styles)
+        count = min(wanted, len(np.unique(codes, axis=0)))
+        found = KMeans(count, n_init=10, random_state=self.settings.seed).fit_predict(codes)
+        clusters = by_size(found)
+        centroids = np.array([codes[group].mean(axis=0) for group in members(clusters)])
+        distances = cdist_dtw(to_positions(self.network.decode(centroids))[..., :2], summed=True)
+        pairs = distances[np.triu_indices(len(centroids), 1)]
+        tree = MergeTree.from_linkage(
+            linkage(pairs, "complete") if len(pairs) else np.empty((0, 3))
+        )
+        threshold = self.settings.threshold
+        return Clustering(codes, clusters, tree, threshold, tree.steps_below(threshold))
+
+    def _train(self, steps: FloatArray, progress: Progress) -> Model:
+        order = np.random.default_rng(self.settings.seed).permutation(len(steps))
+        held_out, kept = np.split(order, [max(round(len(steps) * self.settings.validation), 1)])
+        training = steps[kept if len(kept) else held_out]
+        losses = train(self.network, training, steps[held_out], self.settings, progress)
+        shown = held_out[:_RECONSTRUCTIONS]
+        originals = to_positions(steps[shown])
+        redrawn = to_positions(self.network.decode(self.network.encode(steps[shown])))
+        errors = [
+            cdist_dtw(a[None, :, :2], b[None, :, :2], summed=True)[0, 0]
+            for a, b in zip(originals, redrawn, strict=True)
+        ]
+        return Model(self.network.weights(), losses, shown, originals, redrawn, np.array(errors))
+
+
+def preprocess(ink: Ink, points: int) -> FloatArray:
+    """(samples, points, 3): Δx and Δy in heights, at evenly spaced indices, and the stroke index.
+
+    The thesis also centres on the mean, which the differences cancel. The first step is zero.
+    """
+    first, last = ink.point_offsets[:-1], ink.point_offsets[1:] - 1
+    width, height = (np.maximum.reduceat(ink.xy, first) - np.minimum.reduceat(ink.xy, first)).T
+    scale = np.maximum(height, _FLATTEST * width)
+    kept = first[:, None] + (last - first)[:, None] * np.arange(points) // (points - 1)
+    xy = ink.xy[kept]
+    moves = np.diff(xy, axis=1, prepend=xy[:, :1]) / np.where(scale, scale, 1)[:, None, None]
+    return np.dstack((moves, ink.stroke_numbers()[kept])).astype(np.float32)
+
+
+def to_positions(steps: FloatArray) -> FloatArray:
+    """Steps (n, points, 3) turned back into centred x and y, and the stroke index."""
+    xy = steps[..., :2].cumsum(axis=1)
+    return np.dstack((xy - xy.mean(axis=1, keepdims=True), steps[..., 2]))

@@ -1,0 +1,66 @@
+"""Vectors, clusters, merge and metrics for each character, by any method."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from importlib import import_module
+from typing import Protocol
+
+import numba
+from threadpoolctl import threadpool_limits
+
+from core.arrays import IntArray, encode
+from core.ink.collection import Ink
+from core.progress import Progress, silent
+from core.styles.metrics import measure
+from core.styles.paths import plain_paths
+from core.styles.results import Character, Clustering, Model
+from core.styles.settings import Settings
+
+_METHODS = {"atlas": "core.styles.atlas:Atlas", "lstm": "core.styles.lstm:Lstm"}
+
+
+class Method(Protocol):
+    """Made from `(ink, settings, model, progress)`, where it does what concerns all the ink."""
+
+    @property
+    def model(self) -> Model | None:
+        """What it trained or was given, if it uses weights."""
+
+    def cluster(self, samples: IntArray) -> Clustering:
+        """Over-cluster and merge one character. It is called from several threads."""
+
+
+def find_styles(
+    ink: Ink, settings: Settings, model: Model | None = None, progress: Progress = silent
+) -> tuple[dict[str, Character], Model | None]:
+    """Every character's styles. A model from a run with the same `model_key` saves the training."""
+    progress("Preparing", 0, 1)
+    module, name = _METHODS[settings.method].split(":")
+    make: Callable[..., Method] = getattr(import_module(module), name)
+    method = make(ink, settings, model, progress)
+    names, writers = encode(ink.fields["writer"])
+    writers = writers - ("" in names)
+
+    def study(label: str) -> Character:
+        samples = ink.characters[label]
+        clustering = method.cluster(samples)
+        if label in settings.thresholds:
+            clustering = clustering.at_threshold(settings.thresholds[label])
+        elif settings.styles:
+            clustering = clustering.with_styles(settings.styles)
+        paths = plain_paths(ink, samples)
+        metrics = measure(clustering, paths, writers[samples], settings.seed)
+        return Character(label, samples, clustering, metrics)
+
+    largest_first = sorted(ink.characters, key=lambda label: -len(ink.characters[label]))
+    pool = ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS)
+    try:
+        with threadpool_limits(1):
+            futures = {label: pool.submit(study, label) for label in largest_first}
+            progress("Finding styles", 0, len(futures))
+            for done, future in enumerate(as_completed(futures.values()), 1):
+                future.result()
+                progress("Finding styles", done, len(futures))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return {label: futures[label].result() for label in ink.characters}, method.model

@@ -1,0 +1,223 @@
+"""Imported ink."""
+
+import hashlib
+import json
+import secrets
+import time
+from dataclasses import dataclass
+from functools import cache
+from itertools import count
+
+import numpy as np
+import pyarrow.compute as pc
+
+from core import arrow
+from core.arrays import encode, offsets_of, texts
+from core.errors import InkatlasError
+from core.ink.collection import CHANNELS, IDENTITY, Ink
+from core.ink.reading import InkFile, Reading, Rejection, join_files
+from core.workspace.database import Connection, Workspace, insert, select
+
+_LONGEST_NAME = 200
+
+
+@dataclass(frozen=True)
+class Dataset:
+    id: str
+    name: str
+    digest: str  # of its ink, so it changes as the dataset grows
+    samples: int
+    labels: int
+    writers: int
+    synthetic: bool
+    created: float
+
+
+def list_datasets(workspace: Workspace) -> list[Dataset]:
+    """The newest first."""
+    with workspace.transaction() as db:
+        return _datasets(db)
+
+
+def get_dataset(db: Connection, dataset_id: str) -> Dataset:
+    for dataset in _datasets(db):
+        if dataset.id == dataset_id:
+            return dataset
+    raise InkatlasError("The dataset has been deleted.")
+
+
+def import_ink(workspace: Workspace, name: str, reading: Reading) -> tuple[Dataset, int]:
+    """Add the files that the dataset of this name lacks, creating it if need be.
+
+    Returns the dataset and how many samples it gained.
+    """
+    name = _checked(name)
+    with workspace.transaction() as db:
+        dataset = next((dataset for dataset in _datasets(db) if dataset.name == name), None)
+        return _add_files(db, dataset or _create(db, name), reading)
+
+
+def dataset_with(workspace: Workspace, reading: Reading, name: str) -> Dataset:
+    """The dataset that holds exactly this ink. If none does, a new one with a name like `name`."""
+    digest = reading.ink.digest
+    with workspace.transaction() as db:
+        datasets = _datasets(db)
+        found = next((dataset for dataset in datasets if dataset.digest == digest), None)
+        return found or _add_files(db, _create(db, free_name(name, datasets)), reading)[0]
+
+
+def free_name(name: str, datasets: list[Dataset]) -> str:
+    name = " ".join(name.split())[: _LONGEST_NAME - 10] or "Ink"
+    taken = {dataset.name for dataset in datasets}
+    names = (name if number == 1 else f"{name} {number}" for number in count(1))
+    return next(candidate for candidate in names if candidate not in taken)
+
+
+def rename_dataset(workspace: Workspace, dataset_id: str, name: str) -> None:
+    name = _checked(name)
+    with workspace.transaction() as db:
+        if any(other.name == name and other.id != dataset_id for other in _datasets(db)):
+            raise InkatlasError("Another dataset has that name. Choose a different one.")
+        db.execute("UPDATE datasets SET name = ? WHERE id = ?", [name, dataset_id])
+
+
+def delete_dataset(workspace: Workspace, dataset_id: str) -> None:
+    """Delete its ink, and its runs unless another dataset shares them."""
+    with workspace.transaction() as db:
+        db.execute("DELETE FROM datasets WHERE id = ?", [dataset_id])
+        for table in ("files", "samples", "runs"):
+            db.execute(f"DELETE FROM {table} WHERE dataset = ?", [dataset_id])
+        delete_orphans(db)
+
+
+def delete_orphans(db: Connection) -> None:
+    for table in ("characters", "metrics", "maps"):
+        db.execute(f"DELETE FROM {table} WHERE run NOT IN (SELECT id FROM runs)")
+    db.execute("DELETE FROM models WHERE NOT EXISTS (FROM runs WHERE model = models.id)")
+
+
+def list_files(
+    workspace: Workspace, dataset_id: str
+) -> tuple[list[tuple[str, int]], list[Rejection]]:
+    """The files that were read, with their samples, and those that were rejected."""
+    with workspace.transaction() as db:
+        query = "SELECT name, samples, reason FROM files WHERE dataset = ? ORDER BY name"
+        rows = db.execute(query, [dataset_id]).fetchall()
+    return (
+        [(name, samples) for name, samples, reason in rows if reason is None],
+        [Rejection(name, reason) for name, _, reason in rows if reason is not None],
+    )
+
+
+def load_ink(workspace: Workspace, dataset: Dataset) -> Ink:
+    """The dataset's samples as they were when `dataset` was looked up."""
+    with workspace.transaction() as db:
+        get_dataset(db, dataset.id)
+        query = "FROM samples WHERE dataset = ? AND position < ? ORDER BY position"
+        rows = select(db, query, dataset.id, dataset.samples)
+    (x, points), (y, _) = arrow.ragged(rows["x"]), arrow.ragged(rows["y"])
+    sizes, strokes = arrow.ragged(rows["stroke_sizes"])
+    channels = {}
+    for name in CHANNELS:
+        if rows[name].null_count < len(rows):
+            known = np.repeat(arrow.to_numpy(pc.is_valid(rows[name])), np.diff(points))
+            channels[name] = np.full(len(x), np.nan)
+            channels[name][known] = arrow.to_numpy(pc.list_flatten(rows[name]))
+    fields = {name: texts(rows[name].to_pylist()) for name in IDENTITY}
+    distinct, codes = encode(texts(rows["metadata"].to_pylist()))
+    records = [json.loads(text) for text in distinct]
+    for name in dict.fromkeys(
+        name for code in dict.fromkeys(codes.tolist()) for name in records[code]
+    ):
+        fields[name] = texts(record.get(name, "") for record in records)[codes]
+    return Ink(np.column_stack((x, y)), offsets_of(sizes), strokes, fields, channels)
+
+
+def _datasets(db: Connection) -> list[Dataset]:
+    return [Dataset(*row) for row in db.execute("FROM datasets ORDER BY created DESC").fetchall()]
+
+
+def _checked(name: str) -> str:
+    name = " ".join(name.split())
+    if not 0 < len(name) <= _LONGEST_NAME:
+        raise InkatlasError(f"A dataset needs a name of 1 to {_LONGEST_NAME} characters.")
+    return name
+
+
+def _create(db: Connection, name: str) -> Dataset:
+    dataset_id = secrets.token_hex(4)
+    row = [dataset_id, name, time.time()]
+    db.execute("INSERT INTO datasets VALUES (?, ?, '', 0, 0, 0, false, ?)", row)
+    return get_dataset(db, dataset_id)
+
+
+def _add_files(db: Connection, dataset: Dataset, reading: Reading) -> tuple[Dataset, int]:
+    def stored(column: str, table: str) -> set[str]:
+        query = f"SELECT {column} FROM {table} WHERE dataset = ?"
+        return set(select(db, query, dataset.id)[column].to_pylist())
+
+    files = reading.distinct(known=stored("key", "files"))
+    ink = join_files(files, taken=stored("sample", "samples")) if dataset.samples else reading.ink
+    if not dataset.samples and not len(ink):
+        raise InkatlasError("There are no samples to import.")
+    _record_files(db, dataset.id, files, reading.rejected)
+    if not len(ink):
+        return dataset, 0
+    _insert_samples(db, dataset, ink)
+    grown = hashlib.sha256(f"{dataset.digest}{ink.digest}".encode()).hexdigest()
+    db.execute(
+        """
+        UPDATE datasets SET digest = $digest, synthetic = synthetic OR $synthetic,
+            samples = counted.samples, labels = counted.labels, writers = counted.writers
+        FROM (
+            SELECT count(*) AS samples, count(DISTINCT nullif(label, '')) AS labels,
+                count(DISTINCT nullif(writer, '')) AS writers
+            FROM samples WHERE dataset = $id
+        ) AS counted
+        WHERE id = $id
+        """,
+        {
+            "id": dataset.id,
+            "digest": grown if dataset.samples else ink.digest,
+            "synthetic": ink.synthetic,
+        },
+    )
+    return get_dataset(db, dataset.id), len(ink)
+
+
+def _record_files(
+    db: Connection, dataset_id: str, files: list[InkFile], rejected: list[Rejection]
+) -> None:
+    """A file's latest fate replaces an earlier rejection."""
+    names = [file.name for file in files], [rejection.file for rejection in rejected]
+    db.execute(
+        "DELETE FROM files WHERE dataset = ? AND reason IS NOT NULL AND name IN (SELECT unnest(?))",
+        [dataset_id, [*names[0], *names[1]]],
+    )
+    read = {
+        "name": arrow.strings(names[0]),
+        "key": arrow.strings(file.key for file in files),
+        "samples": arrow.numbers(np.array([len(file.ink) for file in files], np.int64)),
+    }
+    insert(db, "files", read, dataset=dataset_id)
+    reasons = arrow.strings(rejection.reason for rejection in rejected)
+    insert(db, "files", {"name": arrow.strings(names[1]), "reason": reasons}, dataset=dataset_id)
+
+
+def _insert_samples(db: Connection, dataset: Dataset, ink: Ink) -> None:
+    names = ink.metadata
+
+    @cache
+    def as_json(row: tuple[str, ...]) -> str:
+        return json.dumps(dict(zip(names, row[1:], strict=True)), ensure_ascii=False)
+
+    rows = zip([""] * len(ink), *(ink.fields[name] for name in names), strict=True)
+    points = {"x": ink.xy[:, 0], "y": ink.xy[:, 1], **ink.channels}
+    columns = {
+        "position": arrow.numbers(dataset.samples + np.arange(len(ink))),
+        **{name: arrow.strings(ink.fields[name]) for name in IDENTITY},
+        "metadata": arrow.strings(map(as_json, rows)),
+        "stroke_sizes": arrow.lists(ink.stroke_sizes, ink.sample_offsets),
+        **{name: arrow.lists(values, ink.point_offsets) for name, values in points.items()},
+    }
+    insert(db, "samples", columns, dataset=dataset.id)

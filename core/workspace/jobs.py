@@ -1,0 +1,163 @@
+"""Background jobs. Each is a folder and a worker process, so it outlives a reload or a restart.
+
+The worker holds a file lock for as long as it lives, and replaces `status.json` as it goes.
+"""
+
+import hashlib
+import json
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+import filelock
+
+from core.output import replacing
+from core.progress import Losses
+from core.styles.settings import Settings
+from core.workspace.database import Workspace
+
+_ROOT = Path(__file__).parents[2]
+_START_SECONDS = 60  # A worker that has not taken its lock by then never will.
+
+
+@dataclass
+class Status:
+    state: Literal["starting", "running", "done", "cancelled", "failed"] = "starting"
+    stage: str = "Starting"  # or, on failure, the cause
+    done: int = 0
+    total: int = 1
+    losses: list[Losses] = field(default_factory=list)
+    started: float = field(default_factory=time.time)
+
+    @property
+    def active(self) -> bool:
+        return self.state in ("starting", "running")
+
+
+@dataclass(frozen=True)
+class Job:
+    folder: Path
+
+    @property
+    def workspace(self) -> Workspace:
+        return Workspace(self.folder.parents[1])
+
+    @property
+    def life(self) -> filelock.BaseFileLock:
+        return filelock.FileLock(self.folder.with_suffix(".lock"))
+
+    @property
+    def cancelled(self) -> bool:
+        return (self.folder / "cancel").exists()
+
+    def request(self) -> dict[str, Any]:
+        """Empty once the job has been dismissed."""
+        return self._read("request.json")
+
+    def status(self) -> Status:
+        alive = self._is_alive()  # first, since a worker reports its end before it lets go
+        status = Status(**self._read("status.json") or {"state": "done"})
+        waiting = status.state == "starting" and time.time() < status.started + _START_SECONDS
+        if status.active and self.cancelled and not alive:
+            status.state = "cancelled"
+        elif status.active and not alive and not waiting:
+            status.state = "failed"
+            status.stage = (
+                "The job stopped before it finished, so nothing was saved. Start it again."
+            )
+        return status
+
+    def report(self, status: Status) -> None:
+        self._write("status.json", asdict(status))
+
+    def cancel(self) -> None:
+        if self.folder.exists():
+            (self.folder / "cancel").touch()
+
+    def dismiss(self) -> None:
+        """Forget a job that has ended."""
+        with _starting(self.workspace):
+            if not self.status().active:
+                shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _is_alive(self) -> bool:
+        # Lookers take turns, or one would mistake another's brief hold for the worker's.
+        with filelock.FileLock(self.folder.parent / "looking.lock"):
+            try:
+                with self.life.acquire(blocking=False):
+                    return False
+            except filelock.Timeout:
+                return True
+
+    def _read(self, name: str) -> dict[str, Any]:
+        try:
+            return json.loads((self.folder / name).read_bytes())
+        except FileNotFoundError:
+            return {}
+
+    def _write(self, name: str, content: dict[str, Any]) -> None:
+        with replacing(self.folder / name) as draft:
+            draft.write_text(json.dumps(content))
+
+
+def start_styles(workspace: Workspace, dataset_id: str, digest: str, settings: Settings) -> Job:
+    request = {
+        "dataset": dataset_id,
+        "run": settings.run_key(digest),
+        "settings": settings.to_dict(),
+    }
+    return _start(_job(workspace, "styles", dataset_id, request["run"]), "styles", request)
+
+
+def start_maps(workspace: Workspace, run_id: str, projection: str, label: str, seed: int) -> Job:
+    """Map every character of a run, `label` next."""
+    request = {"run": run_id, "projection": projection, "label": label, "seed": seed}
+    return _start(maps_job(workspace, run_id, projection), "maps", request)
+
+
+def maps_job(workspace: Workspace, run_id: str, projection: str) -> Job:
+    return _job(workspace, "maps", run_id, projection)
+
+
+def styles_jobs(workspace: Workspace, dataset_id: str) -> list[Job]:
+    """Those that are running or have not been dismissed."""
+    jobs = (
+        Job(path.parent) for path in sorted(workspace.folder.glob("jobs/styles-*/request.json"))
+    )
+    return [job for job in jobs if job.request().get("dataset") == dataset_id]
+
+
+def _job(workspace: Workspace, kind: str, *identity: str) -> Job:
+    digest = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:16]
+    return Job(workspace.folder / "jobs" / f"{kind}-{digest}")
+
+
+def _starting(workspace: Workspace) -> filelock.BaseFileLock:
+    return filelock.FileLock(workspace.folder / "jobs" / "starting.lock")
+
+
+def _start(job: Job, kind: str, request: dict[str, Any]) -> Job:
+    """Start a worker, or hand the request to the one that is already at it."""
+    with _starting(job.workspace):
+        job._write("request.json", request)
+        if job.status().active:
+            return job
+        (job.folder / "cancel").unlink(missing_ok=True)
+        job.report(Status())
+        with (job.folder / "log.txt").open("wb") as log:
+            worker = subprocess.Popen(
+                [sys.executable, "-m", "core.workspace.worker", kind, str(job.folder)],
+                cwd=_ROOT,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            )
+    threading.Thread(target=worker.wait, daemon=True).start()
+    return job

@@ -1,0 +1,202 @@
+"""Finished runs. One never changes, and the same request gets the stored one."""
+
+import json
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import safetensors.numpy
+
+from core import arrow
+from core.arrays import FloatArray, offsets_of
+from core.errors import InkatlasError
+from core.ink.collection import Ink, alphabetical
+from core.progress import Progress, silent
+from core.styles.results import Character, Clustering, MergeTree, Metrics, Model
+from core.styles.settings import Settings, settings_from
+from core.workspace.database import Connection, Workspace, insert, select
+from core.workspace.datasets import Dataset, delete_orphans, get_dataset
+
+_WEIGHTS = "weights."
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str
+    dataset: str
+    settings: Settings
+    model: str | None
+    samples: int
+    styles: int
+    seconds: float
+    created: float
+
+
+def list_runs(workspace: Workspace) -> list[Run]:
+    """The newest first."""
+    with workspace.transaction() as db:
+        return _runs(db)
+
+
+def ensure_run(
+    workspace: Workspace,
+    dataset: Dataset,
+    settings: Settings,
+    ink: Callable[[], Ink],
+    progress: Progress = silent,
+) -> tuple[Run, bool]:
+    """The run of these settings on this dataset, and whether it came from the cache."""
+    run_id, model_id = settings.run_key(dataset.digest), settings.model_key(dataset.digest)
+    with workspace.transaction() as db:
+        if run := _cached(db, dataset, run_id):
+            return run, True
+        model = _load_model(db, model_id)
+
+    from core.styles.pipeline import find_styles
+
+    started = time.perf_counter()
+    characters, model = find_styles(ink(), settings, model, progress)
+    run = Run(
+        run_id,
+        dataset.id,
+        settings,
+        model and model_id,
+        dataset.samples,
+        sum(character.metrics["after"].groups for character in characters.values()),
+        time.perf_counter() - started,
+        time.time(),
+    )
+    progress("Saving", 0, 1)
+    with workspace.transaction() as db:
+        if finished_meanwhile := _cached(db, dataset, run_id):
+            return finished_meanwhile, False
+        _insert_run(db, run)
+        _insert_characters(db, run_id, list(characters.values()))
+        if model and not db.execute("SELECT 1 FROM models WHERE id = ?", [model_id]).fetchall():
+            db.execute("INSERT INTO models VALUES (?, ?)", [model_id, _pack(model)])
+    return run, False
+
+
+def load_characters(workspace: Workspace, run_id: str) -> dict[str, Character]:
+    with workspace.transaction() as db:
+        rows = select(db, "FROM characters WHERE run = ?", run_id)
+        measured = db.execute("FROM metrics WHERE run = ?", [run_id]).fetchall()
+    if not len(rows):
+        raise InkatlasError("The run has been deleted.")
+    metrics: dict[str, dict[str, Metrics]] = {}
+    for _, label, stage, *values in measured:
+        metrics.setdefault(label, {})[stage] = Metrics(*values)
+    columns = [rows[name].to_pylist() for name in ("label", "threshold", "steps")]
+    for name in ("merge_pairs", "merge_heights", "positions", "clusters", "codes"):
+        values, offsets = arrow.ragged(rows[name])
+        columns.append(np.split(values, offsets[1:-1]))
+    characters = {}
+    for label, threshold, steps, pairs, heights, samples, clusters, codes in zip(
+        *columns, strict=True
+    ):
+        tree = MergeTree(pairs.reshape(-1, 2), heights)
+        clustering = Clustering(codes.reshape(len(samples), -1), clusters, tree, threshold, steps)
+        characters[label] = Character(label, samples, clustering, metrics[label])
+    return {label: characters[label] for label in alphabetical(characters)}
+
+
+def load_model(workspace: Workspace, model_id: str) -> Model | None:
+    with workspace.transaction() as db:
+        return _load_model(db, model_id)
+
+
+def delete_run(workspace: Workspace, run: Run) -> None:
+    with workspace.transaction() as db:
+        db.execute("DELETE FROM runs WHERE id = ? AND dataset = ?", [run.id, run.dataset])
+        delete_orphans(db)
+
+
+def load_maps(workspace: Workspace, run_id: str, projection: str) -> dict[str, FloatArray]:
+    """The places, (samples, 2), in each character's map that has been computed."""
+    with workspace.transaction() as db:
+        query = "SELECT label, xy FROM maps WHERE run = ? AND projection = ?"
+        rows = select(db, query, run_id, projection)
+    values, offsets = arrow.ragged(rows["xy"])
+    places = np.split(values.reshape(-1, 2), offsets[1:-1] // 2)
+    return dict(zip(rows["label"].to_pylist(), places, strict=False))
+
+
+def save_map(
+    workspace: Workspace, run_id: str, projection: str, label: str, places: FloatArray
+) -> None:
+    with workspace.transaction() as db:
+        if not any(run.id == run_id for run in _runs(db)):
+            raise InkatlasError("The run has been deleted.")
+        xy = _list_column([places.astype(np.float32)])
+        insert(db, "maps", {"xy": xy}, run=run_id, projection=projection, label=label)
+
+
+def metrics_columns(characters: Iterable[Character]) -> dict[str, pa.Array]:
+    """A row for each character and stage."""
+    rows = [(c.label, stage, row) for c in characters for stage, row in c.metrics.items()]
+    labels, stages, measured = zip(*rows, strict=True)
+    columns = {"label": arrow.strings(labels), "stage": arrow.strings(stages)}
+    for field in fields(Metrics):
+        columns[field.name] = arrow.optional([getattr(row, field.name) for row in measured])
+    return columns
+
+
+def _runs(db: Connection) -> list[Run]:
+    rows = db.execute("FROM runs ORDER BY created DESC").fetchall()
+    return [Run(row[0], row[1], settings_from(json.loads(row[2])), *row[3:]) for row in rows]
+
+
+def _cached(db: Connection, dataset: Dataset, run_id: str) -> Run | None:
+    """The stored run, taken over from a dataset with the same ink if need be."""
+    get_dataset(db, dataset.id)
+    runs = {run.dataset: run for run in _runs(db) if run.id == run_id}
+    if runs and dataset.id not in runs:
+        shared = vars(runs.popitem()[1]) | {"dataset": dataset.id, "created": time.time()}
+        runs[dataset.id] = Run(**shared)
+        _insert_run(db, runs[dataset.id])
+    return runs.get(dataset.id)
+
+
+def _insert_run(db: Connection, run: Run) -> None:
+    row = vars(run) | {"settings": json.dumps(run.settings.to_dict())}
+    db.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", list(row.values()))
+
+
+def _insert_characters(db: Connection, run_id: str, characters: list[Character]) -> None:
+    found = [character.clustering for character in characters]
+    columns = {
+        "label": arrow.strings(character.label for character in characters),
+        "threshold": arrow.numbers(np.array([each.threshold for each in found], np.float64)),
+        "steps": arrow.numbers(np.array([each.steps for each in found])),
+        "merge_pairs": _list_column([each.tree.pairs for each in found]),
+        "merge_heights": _list_column([each.tree.heights for each in found]),
+        "positions": _list_column([character.samples for character in characters]),
+        "clusters": _list_column([each.clusters for each in found]),
+        "codes": _list_column([each.codes for each in found]),
+    }
+    insert(db, "characters", columns, run=run_id)
+    insert(db, "metrics", metrics_columns(characters), run=run_id)
+
+
+def _list_column(arrays: list[Any]) -> pa.Array:
+    flat = np.concatenate([array.ravel() for array in arrays])
+    return arrow.lists(flat, offsets_of([array.size for array in arrays]))
+
+
+def _pack(model: Model) -> bytes:
+    arrays = {name: value for name, value in vars(model).items() if name != "weights"}
+    arrays |= {_WEIGHTS + name: value for name, value in model.weights.items()}
+    return safetensors.numpy.save({k: np.ascontiguousarray(v) for k, v in arrays.items()})
+
+
+def _load_model(db: Connection, model_id: str) -> Model | None:
+    row = db.execute("SELECT safetensors FROM models WHERE id = ?", [model_id]).fetchone()
+    if row is None:
+        return None
+    arrays = safetensors.numpy.load(row[0])
+    names = [name for name in arrays if name.startswith(_WEIGHTS)]
+    weights = {name.removeprefix(_WEIGHTS): arrays.pop(name) for name in names}
+    return Model(weights, **arrays)

@@ -1,0 +1,44 @@
+"""The workspace's tables. Its format is the number of migrations that it has been through.
+
+A released migration is never edited: a change of schema is one more script at the end.
+"""
+
+MIGRATIONS = (
+    """
+    CREATE TABLE format (version INTEGER NOT NULL);
+    INSERT INTO format VALUES (0);
+
+    -- A dataset only grows, so a run covers its first `runs.samples` positions for good.
+    CREATE TABLE datasets (
+        id VARCHAR, name VARCHAR, digest VARCHAR,
+        samples BIGINT, labels BIGINT, writers BIGINT, synthetic BOOLEAN, created DOUBLE
+    );
+    -- A file that was read has a key and samples; one that was rejected has a reason.
+    CREATE TABLE files (
+        dataset VARCHAR, name VARCHAR, key VARCHAR, samples BIGINT, reason VARCHAR
+    );
+    CREATE TABLE samples (
+        dataset VARCHAR, position BIGINT, sample VARCHAR, label VARCHAR, writer VARCHAR,
+        metadata VARCHAR,  -- a JSON object
+        stroke_sizes BIGINT[], x DOUBLE[], y DOUBLE[], t DOUBLE[], pressure DOUBLE[]
+    );
+
+    -- Datasets with equal ink share the results and the model of a run.
+    CREATE TABLE runs (
+        id VARCHAR, dataset VARCHAR, settings VARCHAR, model VARCHAR,
+        samples BIGINT, styles BIGINT, seconds DOUBLE, created DOUBLE
+    );
+    CREATE TABLE models (id VARCHAR, safetensors BLOB);
+    CREATE TABLE characters (
+        run VARCHAR, label VARCHAR, threshold DOUBLE, steps BIGINT,
+        merge_pairs BIGINT[], merge_heights DOUBLE[],
+        positions BIGINT[], clusters BIGINT[], codes FLOAT[]
+    );
+    CREATE TABLE metrics (
+        run VARCHAR, label VARCHAR, stage VARCHAR, samples BIGINT, groups BIGINT,
+        silhouette DOUBLE, calinski_harabasz DOUBLE, davies_bouldin DOUBLE,
+        dtw_silhouette DOUBLE, writer_agreement DOUBLE
+    );
+    CREATE TABLE maps (run VARCHAR, label VARCHAR, projection VARCHAR, xy FLOAT[]);
+    """,
+)

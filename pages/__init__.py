@@ -1,0 +1,1 @@
+"""One page a file: layout and wording, with no algorithm and no SQL."""

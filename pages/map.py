@@ -1,0 +1,154 @@
+"""One character's samples as a map."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from core.arrays import FloatArray, IntArray
+from core.report import charts, views
+from core.report.exports import Findings
+from core.report.glyphs import data_uri, glyphs
+from core.report.wording import count
+from core.styles.projection import PROJECTIONS, is_quick, mapped_samples, project
+from core.styles.results import Character
+from core.workspace import jobs
+from core.workspace.runs import Run
+from pages.widgets import selection, store
+from pages.widgets.gallery import gallery
+from pages.widgets.progress import require_findings
+from pages.widgets.sheet import sheet
+from pages.widgets.text import plain
+
+VIEWS = {
+    "Both": ["Cluster", "Style"],
+    "Cluster": ["Cluster"],
+    "Style": ["Style"],
+    "Writer": ["Writer"],
+}
+HEADINGS = {"Cluster": "Clusters, before the merge", "Style": "Styles, after the merge"}
+HIGHLIGHTS = 8
+
+
+@st.cache_resource(max_entries=32, show_spinner=False)
+def sample_rows(run_id: str, label: str, _findings: Findings) -> pd.DataFrame:
+    character, ink = _findings.characters[label], _findings.ink
+    shown = mapped_samples(len(character.samples))
+    samples = character.samples[shown]
+    return pd.DataFrame(
+        {
+            "image": [data_uri(glyph) for glyph in glyphs(ink, samples)],
+            "Sample": ink.fields["sample"][samples],
+            "Writer": ink.fields["writer"][samples],
+            "Cluster": character.clustering.clusters[shown] + 1,
+            "Style": character.clustering.styles[shown] + 1,
+        },
+        index=samples,
+    )
+
+
+@st.cache_data(show_spinner=False)
+def specification() -> dict[str, Any]:
+    return charts.glyph_map(["Sample", "Writer", "Cluster", "Style"])
+
+
+def places(run: Run, character: Character, projection: str) -> tuple[FloatArray, str]:
+    """The map and its projection, which is PCA until the one asked for is ready."""
+    codes = character.clustering.codes[mapped_samples(len(character.samples))]
+    if not is_quick(codes, projection):
+        if (ready := store.maps(run, projection).get(character.label)) is not None:
+            return ready, projection
+        job = jobs.maps_job(store.workspace(), run.id, projection)
+        if (status := job.status()).state == "failed":
+            st.error(plain(status.stage))
+            st.button("Try again", on_click=job.dismiss)
+        else:
+            jobs.start_maps(
+                store.workspace(), run.id, projection, character.label, run.settings.seed
+            )
+            wait_for(job, run, character.label, projection)
+    return project(codes, "PCA"), "PCA"
+
+
+@st.fragment(run_every=1)
+def wait_for(job: jobs.Job, run: Run, label: str, projection: str) -> None:
+    if not job.status().active or label in store.maps(run, projection):
+        st.rerun()
+    st.markdown(
+        f":material/hourglass_top: Showing a quick PCA map while {projection} is worked out, "
+        "which takes up to a minute the first time."
+    )
+
+
+def highlighted_writers(writers: pd.Series) -> dict[str, str]:
+    """Too many writers share a map for each to have a colour, so the visitor picks a few."""
+    known = [writer for writer, _ in Counter(writers).most_common() if writer]
+    chosen = st.multiselect("Writers to colour", known, known[:5], max_selections=HIGHLIGHTS)
+    return {writer: views.colour(i) for i, writer in enumerate(chosen)}
+
+
+def draw(rows: pd.DataFrame, by: str, styles: list[views.Group], key: str) -> IntArray:
+    """One map with its legend. Returns the samples inside the brush."""
+    if by == "Writer":
+        colours: dict[Any, str] = highlighted_writers(rows["Writer"])
+        legend = views.render("writer_key", colours)
+        rows = rows.iloc[np.argsort(rows["Writer"].isin(colours), kind="stable")]
+    else:
+        groups = styles if by == "Style" else [c for style in styles for c in style.clusters]
+        colours = {group.number: group.colour for group in groups}
+        legend = views.render("group_key", sorted(groups, key=lambda group: group.number))
+        st.markdown(f"**{HEADINGS[by]}**")
+    with st.container(border=True):
+        coloured = rows.assign(colour=rows[by].map(colours).fillna(charts.GREY))
+        event = st.vega_lite_chart(coloured, specification(), key=f"{key}:{by}", on_select="rerun")
+    sheet(legend, f"legend_{by}")
+    brush = event["selection"].get("brush")
+    if not brush:
+        return np.empty(0, np.int64)
+    return rows.index[
+        rows.x.between(*sorted(brush["x"])) & rows.y.between(*sorted(brush["y"]))
+    ].to_numpy()
+
+
+st.title("Map", anchor=False)
+findings = require_findings()
+character = selection.pick_character(findings)
+rows = sample_rows(findings.run.id, character.label, findings)
+
+with st.container(horizontal=True, gap="medium"):
+    view = st.segmented_control(
+        "Colour by",
+        [name for name in VIEWS if name != "Writer" or any(rows["Writer"])],
+        format_func=lambda name: "Before and after" if name == "Both" else name,
+        default="Both",
+        required=True,
+    )
+    wanted = st.segmented_control(
+        "Layout",
+        PROJECTIONS,
+        default=PROJECTIONS[0],
+        required=True,
+        help="UMAP and t-SNE keep neighbours together, but the gaps between islands mean little. "
+        "PCA is a plain flattening that keeps large distances.",
+    )
+thinned = len(rows) < len(character.samples)
+st.write(
+    "Each dot is a sample, and samples that are alike lie close together. Point at a dot to see "
+    "it, or drag across the map to open a gallery."
+    + f" A random {len(rows):,} of the {len(character.samples):,} samples are shown."
+    * thinned
+)
+with st.container():
+    xy, projection = places(findings.run, character, wanted)
+rows = rows.assign(x=xy[:, 0], y=xy[:, 1])
+styles = views.styles_of(findings.ink, character, 0, 0)
+
+brushed = []
+for column, by in zip(st.columns(len(VIEWS[view])), VIEWS[view], strict=True):
+    with column:
+        brushed.append(draw(rows, by, styles, f"{findings.run.id}:{character.label}:{projection}"))
+if len(picked := np.unique(np.concatenate(brushed))):
+    st.subheader(f"{count(len(picked), 'sample')} selected", anchor=False)
+    gallery(findings.ink, picked, "brushed")

@@ -1,0 +1,118 @@
+"""Start a run, follow it, and look back at earlier ones."""
+
+from datetime import datetime
+
+import numpy as np
+import streamlit as st
+
+from core.report import charts, views
+from core.report.wording import count, label_text
+from core.styles.settings import SETTINGS, Settings
+from core.workspace import runs
+from core.workspace.datasets import Dataset
+from core.workspace.runs import Run
+from pages.widgets import selection, store
+from pages.widgets.progress import require_dataset, show_jobs
+from pages.widgets.sheet import sheet
+from pages.widgets.sidebar import run_names
+
+RECONSTRUCTIONS = 24
+
+
+def settings_form(kind: type[Settings]) -> Settings:
+    values, defaults = {}, kind()
+    with st.expander("Settings"), st.container(horizontal=True):
+        for name, option in kind.options().items():
+            default = getattr(defaults, name)
+            number = type(default)
+            values[name] = st.number_input(
+                option.title,
+                number(option.low),
+                number(option.high),
+                default,
+                step=1 if number is int else 10 ** np.floor(np.log10(default / 2)),
+                format="%d" if number is int else "%g",
+                help=option.help,
+                key=f"{kind.method}_{name}",
+                width=190,
+                persist_state="session",
+            )
+    return kind(**values)
+
+
+def show_training(dataset: Dataset, run: Run, name: str) -> None:
+    model = store.model(run.model) if run.model else None
+    if model is None:
+        return
+    labels = store.ink(dataset).fields["label"][model.held_out]
+    st.subheader(f"How {name} trained", anchor=False)
+    st.write(
+        f"The network learns to redraw each sample from a few numbers. After "
+        f"{count(len(model.losses), 'epoch')} (passes over the ink), its best loss on samples that "
+        f"it never trained on was **{model.losses[:, 1].min():.4f}**."
+    )
+    st.altair_chart(charts.loss_curves(model.losses))
+    st.subheader("Reconstructions", anchor=False)
+    st.write(
+        "Each pair is a held-out sample and the network's redrawing of it, from the best to the "
+        f"worst. The error is the DTW distance between the two. Over {count(len(labels), 'sample')}, "
+        f"its mean is **{model.errors.mean():.2f}** and its median **{np.median(model.errors):.2f}**."
+    )
+    shown = views.spread(np.argsort(model.errors), RECONSTRUCTIONS)
+    pictures = (views.sketches(paths[shown]) for paths in (model.originals, model.reconstructions))
+    pairs = zip(labels[shown], *pictures, model.errors[shown], strict=True)
+    sheet(views.render("reconstructions", list(pairs)), "reconstructions")
+    names = sorted(set(labels))[:100]
+    means = [float(model.errors[labels == label].mean()) for label in names]
+    st.altair_chart(charts.bars(list(map(label_text, names)), means, "Character", "Mean error"))
+
+
+@st.dialog("Delete this run?")
+def confirm_delete(run: Run, name: str) -> None:
+    st.write(f"{name} will be deleted. The ink stays.")
+    if st.button("Delete the run", type="primary"):
+        runs.delete_run(store.workspace(), run)
+        if selection.link().get("run") == run.id:
+            selection.choose(run=None)
+        st.rerun()
+
+
+def past_run(run: Run, name: str, current: bool) -> None:
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        when = datetime.fromtimestamp(run.created).strftime("%d %b %Y, %H:%M")
+        st.markdown(
+            f"**{name}**{' :blue-badge[On show]' * current}  \n"
+            f":small[{when} · {count(run.samples, 'sample')} · took {run.seconds:.1f} s]",
+            width="stretch",
+        )
+        if st.button("See the styles", key=f"open_{run.id}"):
+            st.switch_page("pages/atlas.py", query_params=selection.link() | {"run": run.id})
+        if st.button("Delete", key=f"delete_{run.id}", type="tertiary"):
+            confirm_delete(run, name)
+
+
+st.title("Train", anchor=False)
+dataset = require_dataset()
+method = st.radio(
+    "Method",
+    list(SETTINGS),
+    captions=[kind.summary for kind in SETTINGS.values()],
+    key="method",
+    persist_state="session",
+)
+settings = settings_form(SETTINGS[method])
+stored = store.runs_of(dataset)
+with st.container(horizontal=True, vertical_alignment="center"):
+    if st.button("Find styles", type="primary"):
+        selection.start_run(dataset, settings)
+        st.rerun()
+    if any(run.model == settings.model_key(dataset.digest) for run in stored):
+        st.caption("An earlier run's weights fit these settings, so no training is needed.")
+show_jobs(dataset)
+
+if current := selection.run():
+    names = run_names(stored)
+    st.subheader("Past runs", anchor=False)
+    for run in stored:
+        past_run(run, names[run.id], run.id == current.id)
+    show_training(dataset, current, names[current.id].partition(":")[0].lower())

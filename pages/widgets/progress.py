@@ -1,0 +1,92 @@
+"""Running jobs, and what a page shows while it has no results yet."""
+
+import streamlit as st
+
+from core.report.exports import Findings
+from core.report.wording import count, describe
+from core.styles.settings import AtlasSettings, settings_from
+from core.workspace import jobs
+from core.workspace.datasets import Dataset
+from core.workspace.jobs import Job
+from pages.widgets import selection, store
+from pages.widgets.text import plain
+
+_POLL_SECONDS = 0.4
+
+
+def require_dataset() -> Dataset:
+    dataset = selection.dataset()
+    if dataset is None:
+        st.write("There is no handwriting here yet.")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if st.button("Upload ink", type="primary"):
+                st.switch_page("pages/data.py")
+            st.button("Try the synthetic demo", on_click=selection.open_demo)
+        st.stop()
+    return dataset
+
+
+def require_findings() -> Findings:
+    """The selected run. Without one, the page ends at the step that leads to it."""
+    dataset = require_dataset()
+    busy = show_jobs(dataset)
+    run = selection.run()
+    if run is None:
+        if not busy:
+            st.write("The styles in this dataset have not been looked for yet.")
+            start = (dataset, AtlasSettings())
+            st.button("Find styles", type="primary", on_click=selection.start_run, args=start)
+        st.stop()
+    if run.samples < dataset.samples and not busy:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(
+                f"This run leaves out {count(dataset.samples - run.samples, 'newer sample')}."
+            )
+            st.button("Run again", on_click=selection.start_run, args=(dataset, run.settings))
+    return store.findings(dataset, run)
+
+
+def show_jobs(dataset: Dataset) -> bool:
+    """Whether any is running. One that ends while this visitor waits for it opens its run."""
+    watched = st.session_state.setdefault(selection.WATCHED_JOBS, set())
+    busy = False
+    with st.container():
+        for job in jobs.styles_jobs(store.workspace(), dataset.id):
+            status = job.status()
+            if status.active:
+                busy = True
+                watched.add(job)
+                _follow(job)
+            elif status.state == "failed":
+                st.error(plain(status.stage))
+                st.button("Dismiss", key=f"dismiss_{job.folder.name}", on_click=job.dismiss)
+            else:
+                run_id = job.request().get("run")
+                job.dismiss()
+                if job in watched and status.state == "done":
+                    selection.choose(run=run_id)
+                    st.rerun()
+                elif job in watched:
+                    st.toast("Cancelled. Nothing was saved.")
+    return busy
+
+
+@st.fragment(run_every=_POLL_SECONDS)
+def _follow(job: Job) -> None:
+    status, request = job.status(), job.request()
+    if not status.active:
+        st.rerun()
+    stage = status.stage
+    if status.total > 1:
+        unit = "epochs at most" if stage == "Training" else "characters"
+        stage += f": {status.done} of {status.total} {unit}"
+    with st.container(border=True):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text = f"{stage} ({describe(settings_from(request['settings']))})"
+            st.progress(status.done / status.total, text)
+            st.button("Cancel", key=f"cancel_{job.folder.name}", on_click=job.cancel)
+        if status.losses:
+            from core.report import charts
+
+            st.altair_chart(charts.loss_curves(status.losses))
+        st.caption("This carries on if you reload or close the page.")

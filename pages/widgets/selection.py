@@ -1,0 +1,100 @@
+"""The dataset, run and character on show. The URL is the only place where they are kept."""
+
+import streamlit as st
+
+from core.ink.reading import DEMO_NAME, Reading, demo_file
+from core.report.exports import Findings
+from core.report.views import render
+from core.report.wording import label_text
+from core.styles.results import Character
+from core.styles.settings import AtlasSettings, Settings
+from core.workspace import datasets, jobs
+from core.workspace.datasets import Dataset
+from core.workspace.runs import Run
+from pages.widgets import store
+from pages.widgets.sheet import sheet
+
+_NAMES = ("dataset", "run", "character")
+_MOST_BUTTONS = 100
+WATCHED_JOBS = "watched_jobs"
+
+
+def link() -> dict[str, str]:
+    """The query that takes the selection to another page."""
+    return {name: st.query_params[name] for name in _NAMES if name in st.query_params}
+
+
+def choose(**values: str | None) -> None:
+    """Change the URL in one step, so that Back undoes it. None drops a name."""
+    merged = st.query_params.to_dict() | values
+    query = {name: value for name, value in merged.items() if value is not None}
+    if query != st.query_params.to_dict():
+        st.query_params.from_dict(query)
+
+
+def dataset() -> Dataset | None:
+    """The one in the URL, else the newest."""
+    known = store.all_datasets()
+    wanted = (found for found in known if found.id == st.query_params.get("dataset"))
+    return next(wanted, known[0] if known else None)
+
+
+def run() -> Run | None:
+    known = store.runs_of(current) if (current := dataset()) else []
+    wanted = (found for found in known if found.id == st.query_params.get("run"))
+    return next(wanted, known[0] if known else None)
+
+
+def settle() -> None:
+    """Spell out the selection in the URL. The very first visit gets the demo."""
+    welcomed = store.workspace().folder / "welcomed"
+    if not welcomed.exists():
+        if not store.all_datasets():
+            open_demo()
+        welcomed.touch()
+    chosen = {"dataset": dataset(), "run": run()}
+    ids = {name: found.id if found else None for name, found in chosen.items()}
+    for name, found in ids.items():
+        if st.query_params.get(name, found) != found:
+            st.toast(f"The {name} in that link is not in this workspace.")
+            break
+    choose(**ids)
+
+
+def open_demo() -> None:
+    demo = datasets.dataset_with(store.workspace(), Reading([demo_file()]), DEMO_NAME)
+    start_run(demo, AtlasSettings())
+
+
+def start_run(of: Dataset, settings: Settings) -> None:
+    """Select the run if it is stored, and else start the job that makes it."""
+    run_id = settings.run_key(of.digest)
+    if any(found.id == run_id for found in store.runs_of(of)):
+        choose(dataset=of.id, run=run_id)
+        st.toast("This run was already stored, so it opened at once.")
+        return
+    job = jobs.start_styles(store.workspace(), of.id, of.digest, settings)
+    st.session_state.setdefault(WATCHED_JOBS, set()).add(job)
+    if st.query_params.get("dataset") != of.id:
+        choose(dataset=of.id, run=None, character=None)
+
+
+def pick_character(findings: Findings) -> Character:
+    """Draw the row of characters, and return the chosen one."""
+    labels = list(findings.characters)
+    label = st.query_params.get("character")
+    if label not in findings.characters:
+        label = labels[0]
+    if len(labels) > _MOST_BUTTONS:
+        st.session_state["character_list"] = label
+        st.selectbox(
+            "Character",
+            labels,
+            format_func=label_text,
+            key="character_list",
+            on_change=lambda: choose(character=st.session_state["character_list"]),
+            width=320,
+        )
+    elif len(labels) > 1:
+        sheet(render("picker", labels, label), "picker", lambda picked: choose(character=picked))
+    return findings.characters[label]

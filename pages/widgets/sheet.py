@@ -1,0 +1,28 @@
+"""Show the report's templates on a page. Streamlit's own HTML element would strip the SVG."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import streamlit as st
+from markupsafe import Markup
+from streamlit.components.v2.types import ComponentRenderer
+
+from core.report.views import stylesheet
+
+
+def sheet(html: Markup, key: str, on_pick: Callable[[str], None] | None = None) -> str | None:
+    """Returns the `data-pick` of a button that was just clicked, after `on_pick` has had it."""
+
+    def picked() -> None:
+        if on_pick and (pick := st.session_state[key].get("pick")):
+            on_pick(pick["value"])
+
+    result = _component()(data={"html": str(html)}, key=key, on_pick_change=picked)
+    return result["pick"]["value"] if result.get("pick") else None
+
+
+@st.cache_resource(show_spinner=False)
+def _component() -> ComponentRenderer:
+    script = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+    frame = '<div class="sheet"></div>'
+    return st.components.v2.component("sheet", html=frame, css=str(stylesheet()), js=script)

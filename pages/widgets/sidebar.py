@@ -1,0 +1,45 @@
+"""Navigation, and the choice of dataset and run."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import streamlit as st
+
+from core.report.wording import count, describe
+from core.workspace.runs import Run
+from pages.widgets import selection, store
+
+
+def show(pages: Sequence[Any]) -> None:
+    with st.sidebar:
+        st.header("Inkatlas", anchor=False)
+        with st.container(gap="xxsmall"):
+            for page in pages:
+                st.page_link(page, query_params=selection.link(), width="stretch")
+        if dataset := selection.dataset():
+            names = {found.id: found.name for found in store.all_datasets()}
+            _choice("dataset", names, dataset.id, run=None, character=None)
+            if run := selection.run():
+                _choice("run", run_names(store.runs_of(dataset)), run.id)
+            if dataset.synthetic:
+                st.caption("This is synthetic handwriting, made by a program and not by people.")
+
+
+def run_names(runs: Sequence[Run]) -> dict[str, str]:
+    """By id. They are numbered from the oldest."""
+    return {
+        run.id: f"Run {len(runs) - age}: {describe(run.settings)} ({count(run.styles, 'style')})"
+        for age, run in enumerate(runs)
+    }
+
+
+def _choice(name: str, options: Mapping[str, str], current: str, **dropped: None) -> None:
+    key = f"choose_{name}"
+    st.session_state[key] = current
+    st.selectbox(
+        name.title(),
+        list(options),
+        format_func=options.__getitem__,
+        key=key,
+        on_change=lambda: selection.choose(**{name: st.session_state[key]}, **dropped),
+    )
