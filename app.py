@@ -11,7 +11,7 @@ from pages.widgets import selection, sidebar, store
 from pages.widgets.text import plain
 
 # Faced with an unknown origin, Streamlit would ask a web service for this machine's address.
-net_util.get_external_ip = net_util.get_internal_ip = lambda: None
+net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
 
 _ROOT = Path(__file__).parent
 _PAGES = {

@@ -25,19 +25,10 @@ def cards(run_id: str, start: int, _findings: Findings) -> tuple[Markup, str]:
     return views.render("legend") + views.render("atlas", styles), held
 
 
-st.title("Atlas", anchor=False)
+heading = st.container(horizontal=True, vertical_alignment="center")
+heading.title("Atlas", anchor=False)
 findings = require_findings()
-introduction = st.container(horizontal=True)
-html, held = cards(
-    findings.run.id, page_of(len(findings.characters), CARDS, "atlas").start, findings
-)
-introduction.markdown(
-    f"**{count(findings.run.styles, 'style')}** in {held}"
-    f"{', all synthetic' if findings.ink.synthetic else ''}. Each picture is the most typical "
-    "sample of one style, with that style's share. Choose a character to see more.",
-    width="stretch",
-)
-introduction.download_button(
+heading.download_button(
     "Report",
     partial(exports.report_html, findings),
     "report.html",
@@ -45,6 +36,14 @@ introduction.download_button(
     help="One file that opens in any browser, without Inkatlas or a network.",
     icon=":material/download:",
     on_click="ignore",
+)
+introduction = st.container()
+page = page_of(len(findings.characters), CARDS, "atlas")
+html, held = cards(findings.run.id, page.start, findings)
+introduction.write(
+    f"**{count(findings.run.styles, 'style')}** in {held}"
+    f"{', all synthetic' if findings.ink.synthetic else ''}. Each picture is the most typical "
+    "sample of one style, with that style's share. Choose a character to see more."
 )
 if (label := sheet(html, "atlas")) is not None:
     st.switch_page("pages/styles.py", query_params=selection.link() | {"character": label})

@@ -86,7 +86,7 @@ st.title("Data", anchor=False)
 if not upload():
     if dataset := selection.dataset():
         show_dataset(dataset)
-    if not any(found.synthetic for found in store.all_datasets()):
-        if st.button("Try the synthetic demo"):
-            selection.open_demo()
-            st.switch_page("pages/atlas.py", query_params=selection.link())
+    has_demo = any(found.synthetic for found in store.all_datasets())
+    if not has_demo and st.button("Try the synthetic demo"):
+        selection.open_demo()
+        st.switch_page("pages/atlas.py", query_params=selection.link())

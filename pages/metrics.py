@@ -1,6 +1,7 @@
 """Each character's measures before and after the merge, for one run or two."""
 
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -38,7 +39,7 @@ def wide_table(rows: pd.DataFrame, compared: bool) -> pd.DataFrame:
     return table.rename(columns=TITLES, level=0).rename_axis(columns=[None, None])
 
 
-def number(digits: int) -> st.column_config.ColumnConfig:  # type: ignore[name-defined]
+def number(digits: int) -> Any:
     return st.column_config.NumberColumn(format=f"%.{digits}f")
 
 
@@ -92,11 +93,12 @@ if other:
 
 st.subheader("Each character", anchor=False)
 table = wide_table(rows, compared=bool(other))
+formats: Any = {i: number(DIGITS.get(top, 0)) for i, (top, _) in enumerate(table.columns, 1)}
 st.dataframe(
     table,
     height="content" if len(table) <= CHARTED else 600,
     placeholder="–",
-    column_config={i: number(DIGITS.get(top, 0)) for i, (top, _) in enumerate(table.columns, 1)},
+    column_config=formats,
 )
 st.caption(
     "Groups are clusters before the merge and styles after it. Click a heading to sort. A dash "

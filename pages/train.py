@@ -55,8 +55,9 @@ def show_training(dataset: Dataset, run: Run, name: str) -> None:
     st.subheader("Reconstructions", anchor=False)
     st.write(
         "Each pair is a held-out sample and the network's redrawing of it, from the best to the "
-        f"worst. The error is the DTW distance between the two. Over {count(len(labels), 'sample')}, "
-        f"its mean is **{model.errors.mean():.2f}** and its median **{np.median(model.errors):.2f}**."
+        "worst. The error is the DTW distance between the two. "
+        f"Over {count(len(labels), 'sample')}, its mean is **{model.errors.mean():.2f}** and its "
+        f"median **{np.median(model.errors):.2f}**."
     )
     shown = views.spread(np.argsort(model.errors), RECONSTRUCTIONS)
     pictures = (views.sketches(paths[shown]) for paths in (model.originals, model.reconstructions))

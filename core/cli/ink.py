@@ -36,6 +36,5 @@ def import_(args: argparse.Namespace) -> None:
     reading = sources.require_ink(args, sources.read(args))
     dataset, added = import_ink(Workspace.at(args.workspace), args.name, reading)
     news = f"Added {count(added, 'sample')}" if added else "These files were already imported"
-    say(
-        f'{news}. "{dataset.name}" holds {contents(dataset.samples, dataset.labels, dataset.writers)}.'
-    )
+    held = contents(dataset.samples, dataset.labels, dataset.writers)
+    say(f'{news}. "{dataset.name}" holds {held}.')

@@ -101,7 +101,7 @@ def read_file(path: Path) -> bytes:
 def relative_names(paths: Iterable[Path]) -> list[str]:
     """The shortest names that keep the files' places among each other."""
     parts = [path.absolute().parts for path in paths]
-    shared = len(os.path.commonprefix([part[:-1] for part in parts]))
+    shared = len(os.path.commonprefix([part[:-1] for part in parts]))  # noqa: RUF071
     return ["/".join(part[shared:]) for part in parts]
 
 

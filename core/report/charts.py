@@ -67,7 +67,7 @@ def before_and_after(rows: pd.DataFrame, title: str) -> alt.Chart:
 
 
 def glyph_map(tooltip: Sequence[str]) -> dict[str, object]:
-    """The specification of a map with a `brush`, for rows with x, y, colour, image and `tooltip`."""
+    """The Vega-Lite of a map with a `brush`, for rows with x, y, colour, image and `tooltip`."""
     scale = alt.Scale(zero=False, padding=12, nice=False)
     chart = (
         alt.Chart(alt.NamedData("samples"), height=420)

@@ -94,7 +94,7 @@ def _arrow(stroke: list[int]) -> str:
 
 
 def _number(number: int, stroke: list[int]) -> str:
-    """Set just before the stroke's start, and inside the box."""
-    dx, dy = _heading(list(zip(stroke[::2], stroke[1::2], strict=True))) or (1, 0)
-    x, y = np.clip((stroke[0] + 12 * dx - 5 * dy, stroke[1] + 12 * dy + 5 * dx), 6, _BOX - 6)
+    """Set beside the stroke's start, and inside the box."""
+    dx, dy = _heading(list(zip(stroke[::2], stroke[1::2], strict=True))) or (0, -1)
+    x, y = np.clip((stroke[0] + 4 * dx + 11 * dy, stroke[1] + 4 * dy - 11 * dx), 7, _BOX - 7)
     return f'<text x="{x:.0f}" y="{y + 5:.0f}">{number}</text>'

@@ -70,7 +70,7 @@ def sketches(paths: FloatArray) -> list[Glyph]:
 
 
 def spread(samples: IntArray, count: int) -> IntArray:
-    """At most `count` of them, evenly spaced, so that a gallery shows the range and not the best."""
+    """At most `count` of them, evenly spaced, so that a gallery shows their whole range."""
     count = min(count, len(samples))
     return samples[np.arange(count) * len(samples) // max(count, 1)]
 

@@ -1,4 +1,4 @@
-"""The default method: exact DTW on pen paths, Ward clusters, and a merge where no gap parts them."""
+"""The default method: exact DTW on paths, Ward clusters, and a merge where no gap parts them."""
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
@@ -42,7 +42,7 @@ class Atlas:
 
         chosen = _representatives(found)
         project = _Scaling(distances[np.ix_(chosen, chosen)])
-        clusters = np.empty(len(samples), np.int64)
+        clusters: IntArray = np.empty(len(samples), np.int64)
         codes = np.empty((len(samples), _CODE_SIZE), np.float32)
         clusters[landmarks], codes[landmarks] = found, project(distances[:, chosen])
         for start in range(0, len(rest), _CHUNK):

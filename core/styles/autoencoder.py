@@ -1,6 +1,9 @@
 """The thesis's LSTM autoencoder and its training."""
 
 import math
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import reduce
 
 import numpy as np
 import torch
@@ -17,7 +20,7 @@ _LEAST_GAIN = 0.01  # the share by which validation loss has to fall to count as
 
 
 class Autoencoder(nn.Module):
-    """LSTM → Dense, then repeat → LSTM → LSTM(3). Initialised, and with one bias a gate, as Keras."""
+    """LSTM → Dense, then repeat → LSTM → LSTM(3). With Keras's start and its one bias a gate."""
 
     def __init__(self, settings: LstmSettings) -> None:
         super().__init__()
@@ -31,6 +34,7 @@ class Autoencoder(nn.Module):
         nn.init.zeros_(self.dense.bias)
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self.to(self.device)
+        self.trainable = [values for values in self.parameters() if values.requires_grad]
 
     def forward(self, steps: Tensor) -> Tensor:
         return self._decode(self._encode(steps))
@@ -82,26 +86,19 @@ def train(
     progress: Progress,
 ) -> FloatArray:
     """Leave the network at its best epoch. Returns each epoch's training and validation loss."""
-    parameters = [values for values in network.parameters() if values.requires_grad]
-    optimiser = torch.optim.Adam(parameters, settings.learning_rate, fused=True)
+    optimiser = torch.optim.Adam(network.trainable, settings.learning_rate, fused=True)
     generator = torch.Generator().manual_seed(settings.seed)
     steps = network.tensor(training)
     losses: list[tuple[float, float]] = []
     best, best_weights, mark, waited = math.inf, network.weights(), math.inf, 0
     progress("Training", 0, settings.epochs)
     for epoch in range(1, settings.epochs + 1):
-        total = torch.zeros((), device=network.device)
-        for batch in steps[torch.randperm(len(steps), generator=generator)].split(settings.batch):
-            loss = nn.functional.mse_loss(network(batch), batch)
-            optimiser.zero_grad()
-            loss.backward()
-            nn.utils.clip_grad_norm_(parameters, settings.clip, foreach=True)
-            optimiser.step()
-            total += loss.detach() * len(batch)
+        batches = steps[torch.randperm(len(steps), generator=generator)].split(settings.batch)
+        trained = _train_epoch(network, optimiser, batches, settings.clip) / len(steps)
         held_out = float(np.mean((network.decode(network.encode(validation)) - validation) ** 2))
         if not math.isfinite(held_out):
             raise InkatlasError("Training diverged. Lower the learning rate and try again.")
-        losses.append((float(total) / len(steps), held_out))
+        losses.append((trained, held_out))
         progress("Training", epoch, settings.epochs, losses[-1])
         if held_out < best:
             best, best_weights = held_out, network.weights()
@@ -110,3 +107,37 @@ def train(
             break
     network.load(best_weights)
     return np.array(losses)
+
+
+def _train_epoch(
+    network: Autoencoder, optimiser: torch.optim.Optimizer, batches: Sequence[Tensor], clip: float
+) -> float:
+    """Returns the loss summed over the samples.
+
+    An LSTM this small gains little from torch's own threads. Two halves of a batch side by side,
+    a thread each, add up to the same gradient sooner.
+    """
+    threads = torch.get_num_threads()
+    halves = min(threads, 2) if network.device.type == "cpu" else 1
+
+    def gradient(part: Tensor, size: int) -> tuple[Tensor, ...]:
+        loss = nn.functional.mse_loss(network(part), part, reduction="sum") / size
+        return loss.detach(), *torch.autograd.grad(loss, network.trainable)
+
+    total = torch.zeros((), device=network.device)
+    torch.set_num_threads(1)
+    try:
+        with ThreadPoolExecutor(1) as pool:
+            for batch in batches:
+                first, *rest = batch.chunk(halves)
+                others = [pool.submit(gradient, part, batch.numel()) for part in rest]
+                parts = [gradient(first, batch.numel()), *(other.result() for other in others)]
+                loss, *gradients = (reduce(torch.add, each) for each in zip(*parts, strict=True))
+                for values, summed in zip(network.trainable, gradients, strict=True):
+                    values.grad = summed
+                nn.utils.clip_grad_norm_(network.trainable, clip, foreach=True)
+                optimiser.step()
+                total += loss * len(batch)
+    finally:
+        torch.set_num_threads(threads)
+    return float(total)

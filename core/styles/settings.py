@@ -102,11 +102,11 @@ class LstmSettings(Settings):
     hidden: int = _training(128, "LSTM units", "The width of encoder and decoder.", 4, 1024)
     code: int = _training(8, "Code size", "How many numbers describe a sample.", 2, 128)
     batch: int = _training(32, "Batch size", "Samples in each training step.", 1, 4096)
-    learning_rate: float = _training(0.003, "Learning rate", "Adam's step size.", 1e-06, 0.1)
+    learning_rate: float = _training(0.001, "Learning rate", "Adam's step size.", 1e-06, 0.1)
     clip: float = _training(0.5, "Gradient clip", "The largest gradient norm.", 0.001, 100)
     epochs: int = _training(50, "Most epochs", "Training ends here at the latest.", 1, 1000)
     patience: int = _training(
-        3, "Patience", "Training ends after this many epochs without progress.", 1, 1000
+        5, "Patience", "Training ends after this many epochs without progress.", 1, 1000
     )
     validation: float = _training(
         0.1, "Validation share", "The share of samples held out from training.", 0.01, 0.5

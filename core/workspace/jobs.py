@@ -106,12 +106,9 @@ class Job:
 
 
 def start_styles(workspace: Workspace, dataset_id: str, digest: str, settings: Settings) -> Job:
-    request = {
-        "dataset": dataset_id,
-        "run": settings.run_key(digest),
-        "settings": settings.to_dict(),
-    }
-    return _start(_job(workspace, "styles", dataset_id, request["run"]), "styles", request)
+    run_id = settings.run_key(digest)
+    request = {"dataset": dataset_id, "run": run_id, "settings": settings.to_dict()}
+    return _start(_job(workspace, "styles", dataset_id, run_id), "styles", request)
 
 
 def start_maps(workspace: Workspace, run_id: str, projection: str, label: str, seed: int) -> Job:

@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -63,7 +63,7 @@ def ensure_run(
         run_id,
         dataset.id,
         settings,
-        model and model_id,
+        model_id if model else None,
         dataset.samples,
         sum(character.metrics["after"].groups for character in characters.values()),
         time.perf_counter() - started,
@@ -89,7 +89,7 @@ def load_characters(workspace: Workspace, run_id: str) -> dict[str, Character]:
     metrics: dict[str, dict[str, Metrics]] = {}
     for _, label, stage, *values in measured:
         metrics.setdefault(label, {})[stage] = Metrics(*values)
-    columns = [rows[name].to_pylist() for name in ("label", "threshold", "steps")]
+    columns: list[Any] = [rows[name].to_pylist() for name in ("label", "threshold", "steps")]
     for name in ("merge_pairs", "merge_heights", "positions", "clusters", "codes"):
         values, offsets = arrow.ragged(rows[name])
         columns.append(np.split(values, offsets[1:-1]))
@@ -154,8 +154,7 @@ def _cached(db: Connection, dataset: Dataset, run_id: str) -> Run | None:
     get_dataset(db, dataset.id)
     runs = {run.dataset: run for run in _runs(db) if run.id == run_id}
     if runs and dataset.id not in runs:
-        shared = vars(runs.popitem()[1]) | {"dataset": dataset.id, "created": time.time()}
-        runs[dataset.id] = Run(**shared)
+        runs[dataset.id] = replace(runs.popitem()[1], dataset=dataset.id, created=time.time())
         _insert_run(db, runs[dataset.id])
     return runs.get(dataset.id)
 

@@ -82,7 +82,7 @@ def start_run(of: Dataset, settings: Settings) -> None:
 def pick_character(findings: Findings) -> Character:
     """Draw the row of characters, and return the chosen one."""
     labels = list(findings.characters)
-    label = st.query_params.get("character")
+    label = st.query_params.get("character", labels[0])
     if label not in findings.characters:
         label = labels[0]
     if len(labels) > _MOST_BUTTONS:

@@ -7,6 +7,7 @@ import posixpath
 import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -27,7 +28,7 @@ _KEYWORD = re.compile(
 )
 _SEGMENT = re.compile(r'\S+(?:\s+([^\s"]+))?(?:\s+[^\s"]+)?(?:\s+"(.*)")?', re.DOTALL)
 _RANGE = re.compile(r"([0-9]{1,9})(?::([0-9]{1,9}))?(?:-([0-9]{1,9})(?::([0-9]{1,9}))?)?")
-_PENDIGITS_COMMENT = re.compile(r"\d\s+(\d+)\s+\d+")
+_PENDIGITS = re.compile(r"\d\s+(\d+)\s+\d+")
 _METADATA = {
     ".AGE": "age",
     ".SEX": "sex",
@@ -100,9 +101,8 @@ class _Document:
         elif keyword == ".COMMENT" and value.startswith(("Class #", "Class [")) and not self.y_down:
             self.y_down = True
             self._set("writer", PurePosixPath(self.name).name)
-        elif keyword == ".COMMENT" and self.pendigits:
-            if match := _PENDIGITS_COMMENT.fullmatch(value):
-                self._set("writer", f"{PurePosixPath(self.name).name}/{match[1]}")
+        elif keyword == ".COMMENT" and self.pendigits and (match := _PENDIGITS.fullmatch(value)):
+            self._set("writer", f"{PurePosixPath(self.name).name}/{match[1]}")
 
     def _set(self, name: str, value: str) -> None:
         self.facts.append(self.facts[-1] | {name: value})
@@ -242,17 +242,20 @@ def _parse_segment(segment: _Segment, end: int) -> tuple[str, str]:
 
 
 def _locate(wanted: str, parent: str, files: Files) -> str | None:
-    """Look beside the including file, then in each folder above it and its `include` folder."""
-    folder = parent
-    while folder.strip("/"):
-        folder = posixpath.dirname(folder)
-        for place in (posixpath.join(folder, "include"), folder):
-            name = posixpath.normpath(posixpath.join(place, wanted))
-            if name in files.loaders:
-                return name
+    """Look beside the including file, in an `include` folder above it, then in any folder above."""
+    for folder in _search_path(posixpath.dirname(parent)):
+        name = posixpath.normpath(folder + wanted)
+        if name in files.loaders:
+            return name
     # Uploads lose their folders.
     name = posixpath.basename(wanted)
     return name if name in files.loaders and name != parent else None
+
+
+@lru_cache(maxsize=64)
+def _search_path(folder: str) -> list[str]:
+    above = [f"{each}/" for each in (folder or ".", *PurePosixPath(folder).parents)]
+    return [above[0], *(f"{each}include/" for each in above), *above[1:]]
 
 
 def _check_points(count: int) -> None:

@@ -1,0 +1,133 @@
+import gzip
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet
+import pytest
+
+from core.ink.collection import Ink
+from core.ink.reading import read_sources
+from core.ink.writing import SUFFIXES, write_ink
+from tests.helpers import TABLE, assert_same_ink, ink_of, reason, strokes
+
+HEADER, BODY = TABLE.split("\n", 1)
+
+
+def test_rows_become_strokes_and_samples():
+    ink = ink_of(TABLE)
+    assert strokes(ink) == [[[[0, 0], [1.5, 2]], [[3, 4]]], [[[5, 6], [7, -8.25]]]]
+    assert ink.fields["label"].tolist() == ["a", "A"]
+    assert ink.channels["t"].tolist() == [0, 0.01, 0.2, 0, 0.01]
+
+
+SAVED_AS = {
+    "tabs": TABLE.replace(",", "\t"),
+    "semicolons and decimal commas": TABLE.replace(",", ";").replace(".", ","),
+    "pipes": TABLE.replace(",", "|"),
+    "spaces": TABLE.replace(",", " "),
+    "spaces after commas": TABLE.replace(",", ", "),
+    "byte-order mark": "\ufeff" + TABLE,
+    "CRLF": TABLE.replace("\n", "\r\n"),
+    "CR": TABLE.replace("\n", "\r"),
+    "UTF-16": TABLE.encode("utf-16"),
+    "gzip": gzip.compress(TABLE.encode()),
+    "other header case": "Sample ID, LABEL ,Writer_id,Stroke,X,Y,T\n" + BODY,
+    "title": "Pupils, spring term\n\n" + TABLE,
+    "Excel's separator hint": "sep=,\n" + TABLE,
+    "empty rows": TABLE.replace("\ns2", "\n\n,,,,,,\n  \ns2") + "\n\n",
+    "no last newline": TABLE.rstrip(),
+    "empty columns": TABLE.replace("\n", ",,\n"),
+    "all quoted": "\n".join('"' + row.replace(",", '","') + '"' for row in TABLE.split()),
+    "joined files": TABLE.replace("s2,A,w2,0,5", f"{HEADER}\ns2,A,w2,0,5"),
+    "typographic minus": TABLE.replace("-8", "−8"),
+    "ids only on first rows": TABLE.replace("s1,a,w1,0,1.5", ",,,,1.5").replace(
+        "s1,a,w1,1", ",,,1"
+    ),
+    "interleaved": "\n".join(TABLE.split()[i] for i in (0, 1, 4, 2, 5, 3)),
+}
+
+
+@pytest.mark.parametrize("content", SAVED_AS.values(), ids=SAVED_AS)
+def test_a_file_as_people_save_it_reads_like_the_clean_one(content):
+    assert_same_ink(ink_of(content), ink_of(TABLE))
+
+
+def test_labels_and_ids_are_text():
+    labels = ["1", "01", "1.0", "NA", "-", ",", '"', "null", "ñ", "=1+1"]
+    rows = [f'{i:02},"{label.replace(chr(34), chr(34) * 2)}",1,2' for i, label in enumerate(labels)]
+    ink = ink_of("\n".join(["sample,label,x,y", *rows]))
+    assert ink.fields["label"].tolist() == labels
+    assert ink.fields["sample"][1] == "01"
+
+
+def test_x_and_y_alone_are_one_unlabelled_sample():
+    ink = ink_of("x,y\n1,2\n3,4\n")
+    assert strokes(ink) == [[[[1, 2], [3, 4]]]]
+    assert list(ink.characters) == [""]
+
+
+def test_without_ids_a_sample_ends_where_the_label_changes_or_the_strokes_restart():
+    ink = ink_of("label,stroke,x,y\nt,0,1,1\nt,1,2,2\nt,0,3,3\nu,0,4,4\n")
+    assert ink.stroke_counts.tolist() == [2, 1, 1]
+
+
+def test_ids_may_start_again_for_each_writer():
+    ink = ink_of("sample,writer,x,y\n1,ann,1,1\n1,bob,2,2\n")
+    assert ink.fields["sample"].tolist() == ["ann/1", "bob/1"]
+
+
+def test_only_columns_constant_within_samples_are_metadata():
+    ink = ink_of("sample,x,y,Age,tilt\n1,0,0,7,10\n1,1,1,7,11\n2,0,0,9,10\n")
+    assert ink.metadata == ["age"]
+    assert ink.fields["age"].tolist() == ["7", "9"]
+
+
+def test_time_and_pressure_may_have_gaps():
+    ink = ink_of("x,y,t,pressure\n0,0,NA,\n1,1,2,\n")
+    np.testing.assert_array_equal(ink.channels["t"], [np.nan, 2])
+    assert "pressure" not in ink.channels
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("Title\n\nx,y\n1,2\n\n \nn/a,3\n", 'ink.csv, line 7: `x` is "n/a", which is not a number'),
+        ("x,y\n1,2\n3,\n", "line 3: `y` is empty"),
+        ("x,y\n1,inf\n", 'line 2: `y` is "inf"'),
+        ("x,y\n1,1e200\n", "not a number within"),
+        ("x,y,t\n1,2,noon\n", 'line 2: `t` is "noon"'),
+        ("x,y\n1,2\n1,2,3\n", "line 3: the header has 2 cells but this row has 3"),
+        ('label,x,y\na,1,2\n"b,1,2\nc,1,2\n', "line 3"),
+        ('x,y\n"1,234",5\n', "decimals or thousands"),
+        ("x;y\n1.234,5;5\n", "decimals or thousands"),
+        ("x,y,X\n1,2,3\n", "two columns are called `x`"),
+        ("x,y\n", "no rows"),
+        ("", "empty"),
+        ("a,b\n1,2\n", "columns `x` and `y`"),
+        ("label,x,y\na,1,2\né,1,2\n".encode("cp1252"), "line 3: the text is not UTF-8"),
+        ("sample,label,x,y\n1,a,0,0\n1,b,1,1\n", 'line 3: sample "1" is labelled "b" here but "a"'),
+        (gzip.compress(TABLE.encode())[:-9], "cannot be opened or unpacked"),
+        (b"PAR1 and no more", "Parquet file cannot be read"),
+    ],
+)
+def test_a_bad_table_is_named_with_its_line_and_cause(content, message):
+    assert message in reason(content)
+
+
+def test_parquet_may_hold_numbers_as_ids_and_nulls(tmp_path):
+    columns = {"Sample": [1, 1, 2], "label": ["a", None, None], "x": [1, 2, 3], "y": [4.0, 5, 6]}
+    pyarrow.parquet.write_table(pa.table(columns | {"t": [None, 1.0, 2.0]}), tmp_path / "a.parquet")
+    ink = read_sources([tmp_path / "a.parquet"]).ink
+    assert ink.fields["sample"].tolist() == ["1", "2"]
+    assert ink.fields["label"].tolist() == ["a", ""]
+    np.testing.assert_array_equal(ink.channels["t"], [np.nan, 1, 2])
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_written_ink_reads_back_the_same(suffix, small, tmp_path):
+    awkward = Ink.from_strokes(
+        [[np.array([[0.1, 1 / 3]])]] * 4, sample=list("abcd"), label=["=1+1", '"', "a\nb", "\\"]
+    )
+    ink = Ink.join([small, awkward])
+    write_ink(ink, tmp_path / f"ink{suffix}")
+    assert_same_ink(read_sources([tmp_path / f"ink{suffix}"]).ink, ink)
