@@ -21,12 +21,12 @@ def threshold_control(findings: Findings, stored: Character) -> Character:
     """The character at the slider's threshold."""
     clustering = stored.clustering
     key = f"threshold:{findings.run.id}:{stored.label}"
-    start = st.session_state.setdefault(key, round(clustering.threshold, 2))
-    top = max(clustering.tree.threshold_after(len(clustering.tree.heights)), start)
+    st.session_state.setdefault(key, round(clustering.threshold, 2))
+    top = max(clustering.tree.threshold_after(len(clustering.tree.heights)), clustering.threshold)
     threshold = st.slider(
         "Merge threshold",
         0.0,
-        round(top + 0.01, 2),
+        max(round(top, 2), 0.01),
         step=0.01,
         key=key,
         help="Clusters that differ by less than this are merged. Move it right for fewer, "

@@ -1,0 +1,12 @@
+"""`python -m benchmarks [NAME...]` runs the named benchmarks, or all of them."""
+
+import sys
+from importlib import import_module
+
+from benchmarks.common import THREADS
+
+NAMES = ("dtw", "letters", "unipen", "quality", "pages")
+
+for name in sys.argv[1:] or NAMES:
+    print(f"\n## {name}, on {THREADS} threads", flush=True)
+    import_module(f"benchmarks.{name}").main()

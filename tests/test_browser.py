@@ -1,0 +1,196 @@
+import re
+import sys
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from core.ink.writing import write_ink
+from core.styles.results import STAGES
+from core.workspace import datasets, runs
+from tests.conftest import require
+from tests.dashboard import CHROMIUM, browsing, click, idle, select, serving, visit
+from tests.helpers import ROOT, TABLE, read
+
+
+@pytest.fixture(scope="module")
+def browser():
+    require(CHROMIUM, "Chromium is not on the PATH")
+    with browsing() as launched:
+        yield launched
+
+
+@pytest.fixture
+def page(browser, tmp_path):
+    """A visitor to a fresh server. Nothing may be fetched from elsewhere, and nothing may fail."""
+    with serving(tmp_path) as address:
+        context = browser.new_context(base_url=address, viewport={"width": 1400, "height": 1200})
+        requests, errors = [], []
+        context.on("request", lambda request: requests.append(request.url))
+        context.on("weberror", lambda error: errors.append(error.error))
+        yield context.new_page()
+        context.close()
+    assert [url for url in requests if not url.startswith((address, "data:", "blob:"))] == []
+    assert errors == []
+    assert "Traceback" not in (tmp_path / "server.log").read_text()
+
+
+@pytest.fixture
+def three(cli, small, tmp_path):
+    write_ink(small, tmp_path / "three.csv")
+    cli("styles", tmp_path / "three.csv", "--out", tmp_path / "out")
+
+
+def query(page):
+    return {name: values[0] for name, values in parse_qs(urlsplit(page.url).query).items()}
+
+
+def shows(page, text):
+    expect(page.get_by_text(text).first).to_be_visible()
+
+
+def test_the_first_launch_shows_the_synthetic_demo_without_a_click(page):
+    page.goto("/")
+    expect(page.locator(".card")).to_have_count(36)
+    shows(page, "4,320 samples of 36 characters by 60 writers, all synthetic")
+
+
+def test_a_real_file_goes_from_upload_to_every_page(page, data, three, workspace, tmp_path):
+    (tmp_path / "broken.csv").write_text("x,y\n1,n/a\n")
+    page.goto("/data")
+    files = [data / "ink/uji-v2-digits.txt", tmp_path / "broken.csv"]
+    page.locator("input[type=file]").set_input_files(files)
+    shows(page, "1,200 samples of 10 characters by 60 writers")
+    shows(page, 'broken.csv, line 2: `y` is "n/a"')
+    expect(page.locator(".gallery")).to_have_count(4)
+    click(page, "Import and find styles")
+
+    expect(page.locator(".card")).to_have_count(10)
+    run = runs.list_runs(workspace)[0]
+    seven = runs.load_characters(workspace, run.id)["7"]
+    shows(page, f"{run.styles} styles in 1,200 samples")
+    page.locator(".card[data-pick='7']").click()
+
+    expect(page.locator(".style")).to_have_count(seven.metrics["after"].groups)
+    assert query(page) == {"dataset": run.dataset, "run": run.id, "character": "7"}
+    click(page, "Before the merge", "radio")
+    expect(page.locator(".cluster")).to_have_count(seven.metrics["before"].groups)
+    page.get_by_role("slider").press("End")
+    expect(page.locator(".style")).to_have_count(1)
+    click(page, "Reset")
+    expect(page.locator(".style")).to_have_count(seven.metrics["after"].groups)
+
+    visit(page, "Metrics")
+    row = page.locator("[role=grid]").last.locator("tbody tr").nth(7)
+    measured = [
+        getattr(seven.metrics[s], m) for m in ("groups", "writer_agreement") for s in STAGES
+    ]
+    cells = [float(cell) for cell in row.locator("td").all_text_contents()[:6]]
+    assert cells == pytest.approx([7, 120, *measured])
+    expect(page.locator(".vega-embed .mark-rect path")).to_have_count(20)
+
+    visit(page, "Map")
+    shows(page, "Showing a quick PCA map")
+    click(page, "PCA", "radio")
+    dots = page.locator(".vega-embed").last.locator(".mark-symbol path")
+    expect(dots).to_have_count(120)
+    dots.last.hover(force=True)
+    expect(page.locator("#vg-tooltip-element img")).to_have_attribute("src", re.compile("svg"))
+    box = page.locator(".vega-embed").last.bounding_box()
+    page.mouse.move(box["x"] + 7, box["y"] + 7)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] - 2, box["y"] + box["height"] - 2, steps=4)
+    page.mouse.up()
+    shows(page, "120 samples selected")
+    expect(page.locator(".gallery .glyph")).to_have_count(120)
+
+    visit(page, "Data")
+    click(page, "Files (1 rejected)", "tab")
+    shows(page, "broken.csv, line 2")
+    page.locator("input[type=file]").set_input_files(files[0])
+    shows(page, "This ink is already here")
+
+
+def test_a_cold_link_restores_its_view_and_a_threshold_can_be_kept(page, three, workspace):
+    (run,) = runs.list_runs(workspace)
+    page.goto(f"/styles?dataset={run.dataset}&run={run.id}&character=z")
+    expect(page.locator(".picker [aria-pressed=true]")).to_have_text("z")
+    page.locator(".picker [data-pick=s]").click()
+    shows(page, "s has 2 styles")
+    page.go_back()
+    shows(page, "z has 3 styles")
+    click(page, "See all of style 1")
+    expect(page.get_by_role("dialog").locator(".glyph").nth(40)).to_be_visible()
+    page.keyboard.press("Escape")
+    page.get_by_role("slider").press("End")
+    click(page, "Keep as a new run")
+    page.wait_for_url(lambda url: run.id not in url, timeout=60_000)
+    assert runs.load_characters(workspace, query(page)["run"])["z"].metrics["after"].groups == 1
+    visit(page, "Metrics")
+    select(page, "Compare with", "Run 1")
+    expect(page.locator("[role=grid]").first.locator("tbody tr")).to_have_count(4)
+
+
+def test_training_shows_live_losses_survives_a_reload_and_can_be_cancelled(page, three, workspace):
+    def train(epochs):
+        page.get_by_text("lstm", exact=True).click()
+        idle(page)
+        page.get_by_text("Settings", exact=True).click()
+        for name in ("Most epochs", "Patience"):
+            page.get_by_role("spinbutton", name=name).fill(str(epochs))
+            page.keyboard.press("Enter")
+            idle(page)
+        click(page, "Find styles")
+
+    page.goto("/train")
+    train(1000)
+    shows(page, "Mean squared error")
+    page.reload()
+    shows(page, re.compile(r"Training: \d+ of 1000"))
+    click(page, "Cancel")
+    shows(page, "Cancelled")
+    assert len(runs.list_runs(workspace)) == 1
+    train(2)
+    shows(page, "After 2 epochs")
+    expect(page.locator(".pair")).to_have_count(24)
+
+
+def test_users_text_stays_text_and_deleting_asks_first(page, workspace):
+    odd = "**a** <b>$x$ :red[b] :smile: www.example.org -> ![](x)"
+    datasets.import_ink(workspace, "Mine", read(TABLE.replace(",A,", ",<img src=x>,")))
+    page.goto("/")
+    click(page, "Find styles")
+    expect(page.locator(".card .label")).to_have_text(["a", "<img src=x>"])
+    visit(page, "Data")
+    click(page, "Rename")
+    page.get_by_role("textbox", name="New name").fill(odd)
+    click(page, "Save")
+    heading = page.get_by_role("heading", level=3)
+    expect(heading).to_contain_text("**a**")
+    assert heading.inner_text().replace("\u2060", "") == odd
+    expect(heading.locator("a, img")).to_have_count(0)
+    click(page, "Delete")
+    assert len(datasets.list_datasets(workspace)) == 1
+    click(page, "Delete the dataset")
+    visit(page, "Atlas")
+    shows(page, "There is no handwriting here yet")
+    assert datasets.list_datasets(workspace) == []
+
+
+def test_streamlit_run_works_and_stays_on_loopback(browser, three, tmp_path):
+    command = (sys.executable, "-m", "streamlit", "run", ROOT / "app.py", "--server.port")
+    with serving(tmp_path, command) as address, browser.new_page() as page:
+        page.goto(address)
+        expect(page.locator(".card")).to_have_count(3)
+    assert re.findall(r"http://\S+", (tmp_path / "server.log").read_text()) == [address]
+
+
+def test_the_report_works_offline_at_phone_width(browser, three, tmp_path):
+    with browser.new_page(offline=True, viewport={"width": 360, "height": 700}) as page:
+        requests = []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto((tmp_path / "out/report.html").as_uri())
+        expect(page.locator(".card")).to_have_count(3)
+        expect(page.locator("tbody tr")).to_have_count(3)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert len(requests) == 1
