@@ -1,6 +1,7 @@
 """Start a run, follow it, and look back at earlier ones."""
 
 from datetime import datetime
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -20,9 +21,22 @@ RECONSTRUCTIONS = 24
 
 
 def settings_form(kind: type[Settings]) -> Settings:
-    values, defaults = {}, kind()
+    values: dict[str, Any] = {}
+    defaults = kind()
+    for name, option in kind.options().items():
+        if option.choices:
+            values[name] = st.segmented_control(
+                option.title,
+                list(option.choices),
+                format_func=option.choices.__getitem__,
+                default=getattr(defaults, name),
+                required=True,
+                help=option.help,
+            )
     with st.expander("Settings"), st.container(horizontal=True):
         for name, option in kind.options().items():
+            if option.choices:
+                continue
             default = getattr(defaults, name)
             number = type(default)
             values[name] = st.number_input(

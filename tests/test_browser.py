@@ -82,6 +82,7 @@ def test_a_real_file_goes_from_upload_to_every_page(page, data, three, workspace
 
     visit(page, "Metrics")
     row = page.locator("[role=grid]").last.locator("tbody tr").nth(7)
+    expect(row).to_be_attached()
     measured = [
         getattr(seven.metrics[s], m) for m in ("groups", "writer_agreement") for s in STAGES
     ]

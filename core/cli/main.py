@@ -86,7 +86,8 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
         group.add_argument(
             f"--{name.replace('_', '-')}",
             type=type(next(iter(defaults.values()))),
-            metavar="N",
+            choices=list(option.choices) or None,
+            metavar=None if option.choices else "N",
             help=f"{option.help} ({listed})",
         )
 

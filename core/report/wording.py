@@ -76,9 +76,9 @@ def describe(settings: Settings) -> str:
     """The method, and each setting that is not the default."""
     options = settings.options()
     changed = [
-        f"{options[field.name].title.lower()} {getattr(settings, field.name)}"
+        options[field.name].describe(value)
         for field in fields(settings)
-        if field.name in options and getattr(settings, field.name) != field.default
+        if field.name in options and (value := getattr(settings, field.name)) != field.default
     ]
     if settings.thresholds:
         changed.append(f"{count(len(settings.thresholds), 'threshold')} chosen by hand")

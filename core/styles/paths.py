@@ -21,16 +21,17 @@ def resample(ink: Ink, samples: IntArray, points: int, lift: float = 1.0) -> Flo
     length. `lifted` is the distance covered in the air so far, in steps between points.
     """
     paths = np.zeros((len(samples), points, 3), np.float32)
-    arrays = (ink.xy, ink.stroke_offsets, ink.sample_offsets, samples)
-    _resample(*map(_frozen, arrays), lift, paths)
+    _resample(*kernel_arguments(ink, samples), lift, paths)
     return paths
 
 
-def _frozen(array: np.ndarray) -> np.ndarray:
-    """numba compiles again for each mix of writable and read-only arrays."""
-    view = np.ascontiguousarray(array).view()
-    view.flags.writeable = False
-    return view
+def kernel_arguments(ink: Ink, samples: IntArray) -> list[np.ndarray]:
+    """Read-only views, since numba compiles again for each mix of writable and read-only arrays."""
+    arrays = (ink.xy, ink.stroke_offsets, ink.sample_offsets, samples)
+    views = [np.ascontiguousarray(array).view() for array in arrays]
+    for view in views:
+        view.flags.writeable = False
+    return views
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")

@@ -1,68 +1,101 @@
-"""Merge clusters, the least separated first, and find where a character's merging should stop."""
+"""Merge groups, the least separated first, and find where a character's merging should stop.
+
+docs/methods.md explains each factor. The constants were chosen on UNIPEN's capitals and digits.
+"""
 
 import numpy as np
 
 from core.arrays import FloatArray, IntArray
-from core.styles.results import MergeTree
+from core.styles.results import MergeTree, euclidean
 
-_NEIGHBOURS = 10
-_SMALL = 5.0
-_THRESHOLD = 1.0
+_NEIGHBOURS = 15
+_SHARPNESS = 1.7
+_POWER = 1.7  # of the distances, which are then treated as squared Euclidean ones
+_GAP, _CLARITY, _TIES, _SHARE = 0.4, 0.45, 0.2, 0.22  # each factor's exponent
+_FEW = 2  # Groups of about this many samples count for half.
+_LOOK, _ALIKE = 0.0, 0.1
+_PRIOR = 0.3
+_USUAL = 0.97  # the separation around which styles begin
+_LEEWAY = 1.08  # how far a character's threshold may stray from that, as a ratio
 
 
 def neighbour_graph(distances: FloatArray) -> FloatArray:
     """(n, n) ties from each sample to its nearest others, on the scale of their neighbourhoods."""
-    count = min(_NEIGHBOURS, len(distances) - 1)
-    graph = np.zeros_like(distances)
+    count = min(_NEIGHBOURS, len(distances) // 4)
     nearest = np.argpartition(distances, count, axis=1)[:, : count + 1]
     gaps = np.take_along_axis(distances, nearest, axis=1)
-    scale = np.sort(gaps, axis=1)[:, (count + 2) // 2 if count else 0] + 1e-6
-    np.put_along_axis(
-        graph, nearest, np.exp(-(gaps**2) / (scale[:, None] * scale[nearest])), axis=1
-    )
+    scale = np.sort(gaps, axis=1)[:, (count + 1) // 2] + 1e-6
+    graph = np.zeros_like(distances)
+    ties = np.exp(-np.minimum(_SHARPNESS * gaps**2 / (scale[:, None] * scale[nearest]), 30))
+    np.put_along_axis(graph, nearest, ties, axis=1)
     np.fill_diagonal(graph, 0)
     return graph + graph.T
 
 
-def merge_tree(distances: FloatArray, graph: FloatArray, clusters: IntArray) -> MergeTree:
-    belongs = np.eye(clusters.max() + 1, dtype=np.float32)[clusters]
-    # Three tables of (samples, groups). Merging two groups adds up their columns.
-    tables = np.array([belongs, distances**2 @ belongs, graph @ belongs], np.float64)
-    nodes = list(range(belongs.shape[1]))
+def merge_tree(distances: FloatArray, graph: FloatArray, looks: FloatArray, groups: IntArray) -> MergeTree:
+    count = groups.max() + 1
+    belongs = np.eye(count, dtype=np.float32)[groups]
+    sizes = np.bincount(groups).astype(np.float64)
+    to_group = (distances**_POWER @ belongs).astype(np.float64) / sizes  # (samples, groups)
+    ties = (belongs.T @ graph @ belongs).astype(np.float64)
+    # For each group, the mean and the second moments of its members' rows of `to_group`.
+    means = belongs.T @ to_group / sizes[:, None]
+    moments = np.array(
+        [rows.T @ rows / len(rows) for rows in (to_group[groups == g] for g in range(count))]
+    )
+
+    mean_looks = belongs.T @ looks / sizes[:, None]
+    typical = means.diagonal() @ sizes / len(groups)
+    nodes, alive = np.arange(count), np.ones(count, bool)
     steps = []
-    for new in range(len(nodes), 2 * len(nodes) - 1):
-        separations = _separations(*tables)
+    for new in range(count, 2 * count - 1):
+        separations = _separations(sizes, means, moments, ties, len(groups), typical)
+        separations *= (euclidean(mean_looks, mean_looks) + _ALIKE) ** _LOOK
+        separations[~alive] = separations[:, ~alive] = np.inf
         a, b = np.unravel_index(separations.argmin(), separations.shape)
         steps.append((nodes[a], nodes[b], separations[a, b]))
-        tables[..., a] += tables[..., b]
-        tables = np.delete(tables, b, axis=2)
-        nodes[a] = new
-        del nodes[b]
+        share = sizes[b] / (sizes[a] + sizes[b])
+        for table in (mean_looks, means, means.T, moments, moments.transpose(1, 0, 2), moments.T):
+            table[a] += share * (table[b] - table[a])
+        for table in (ties, ties.T):
+            table[a] += table[b]
+            table[b] = 0
+        sizes[a] += sizes[b]
+        nodes[a], alive[b] = new, False
     return MergeTree.from_linkage(np.reshape(steps, (-1, 3)))
 
 
 def natural_steps(tree: MergeTree) -> int:
-    return tree.steps_below(_THRESHOLD)
+    """Stop at the longest pause in this character's merging, near the usual separation."""
+    edges = np.clip([0, *tree.heights, np.inf], _USUAL / _LEEWAY, _USUAL * _LEEWAY)
+    return int(np.diff(np.log(edges)).argmax())
 
 
-def _separations(belongs: FloatArray, squared: FloatArray, ties: FloatArray) -> FloatArray:
-    sizes = belongs.sum(axis=0)
-    weights = (belongs / sizes).T
-    to_group = squared / sizes
-    between = weights @ to_group
-    within = between.diagonal()
-    gap = (between - within / 2 - within[:, None] / 2).clip(1e-12)
+def _separations(
+    sizes: FloatArray,
+    means: FloatArray,
+    moments: FloatArray,
+    ties: FloatArray,
+    samples: int,
+    typical: float,
+) -> FloatArray:
+    """(groups, groups): how far apart, how cleanly parted, how little tied and how large."""
+    within = means.diagonal()
+    gap = (means - within / 2 - within[:, None] / 2).clip(1e-12)
 
-    margins = to_group - (to_group * belongs).sum(axis=1, keepdims=True)
-    spread = np.sqrt((weights @ margins**2 - (weights @ margins) ** 2).clip(0))
+    # How much a's members vary in being nearer to a than to b: their spread along the gap.
+    own = np.einsum("aab->ab", moments)
+    second = np.einsum("abb->ab", moments) - 2 * own + own.diagonal()[:, None]
+    variance = (second - (means - within[:, None]) ** 2).clip(0)
+    # A tiny group's spread cannot be measured, so it leans on that of the groups at large.
+    usual = _PRIOR * gap * typical
+    spread = np.sqrt((variance * sizes[:, None] + usual) / (sizes[:, None] + 1))
     clarity = 4 * gap / (spread + spread.T + 0.02 * gap)
 
-    cut = belongs.T @ ties
-    volume = cut.sum(axis=1)
-    linked = cut / np.minimum(volume, volume[:, None]).clip(1e-9)
-
+    volume = ties.sum(axis=1)
+    tied = ties / np.minimum(volume, volume[:, None]).clip(1e-9) + 0.015
     size = sizes * sizes[:, None] / (sizes + sizes[:, None])
-    separations = gap**0.25 * clarity**0.7 * (linked + 0.03) ** -0.1
-    separations *= size / (size + _SMALL) * (size / len(belongs)) ** 0.15
+    weight = size / (size + _FEW) * (size / samples) ** _SHARE
+    separations = gap**_GAP * clarity**_CLARITY / tied**_TIES * weight
     np.fill_diagonal(separations, np.inf)
     return separations

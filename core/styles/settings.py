@@ -13,13 +13,24 @@ from core.errors import InkatlasError
 class Option:
     title: str
     help: str
-    low: float
-    high: float
+    low: float = 0
+    high: float = 0
     trains: bool = False  # whether a change needs new weights
+    choices: Mapping[str, str] = field(default_factory=dict)  # value: words, if it is no number
+
+    def describe(self, value: Any) -> str:
+        return (self.choices[value] if self.choices else f"{self.title} {value}").lower()
+
+    def check(self, name: str, value: Any) -> None:
+        if self.choices and value not in self.choices:
+            raise InkatlasError(f"`{name}` has to be {' or '.join(self.choices)}, not {value}.")
+        if not self.choices and not self.low <= value <= self.high:
+            limits = f"between {self.low:,} and {self.high:,}"
+            raise InkatlasError(f"`{name}` has to be {limits}, but it is {value}.")
 
 
-def _option(default: float, title: str, help: str, low: float, high: float, **more: bool) -> Any:
-    return field(default=default, metadata={"option": Option(title, help, low, high, **more)})
+def _option(default: float | str, *details: Any, **more: Any) -> Any:
+    return field(default=default, metadata={"option": Option(*details, **more)})
 
 
 def _training(default: float, title: str, help: str, low: float, high: float) -> Any:
@@ -47,9 +58,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         for name, option in self.options().items():
-            if not option.low <= (value := getattr(self, name)) <= option.high:
-                limits = f"between {option.low:,} and {option.high:,}"
-                raise InkatlasError(f"`{name}` has to be {limits}, but it is {value}.")
+            option.check(name, getattr(self, name))
 
     @classmethod
     def options(cls) -> dict[str, Option]:
@@ -77,7 +86,13 @@ class AtlasSettings(Settings):
     version = 1
     summary = "Compares the pen paths directly. It takes seconds and needs no training."
 
-    clusters: int = _option(18, *_CLUSTERS)
+    by: str = _option(
+        "writing",
+        "What makes a style",
+        "By `writing`, stroke order and direction matter. By `looks`, only the shape does.",
+        choices={"writing": "How it is written", "looks": "How it looks"},
+    )
+    clusters: int = _option(16, *_CLUSTERS)
     landmarks: int = _option(
         1000,
         "Landmarks",

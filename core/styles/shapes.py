@@ -1,0 +1,73 @@
+"""What `atlas` compares: how a sample was written, and how it looks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import FloatArray, IntArray
+from core.ink.collection import Ink
+from core.styles import looks
+from core.styles.dtw import cdist_dtw
+from core.styles.paths import resample
+
+_STEPS = 32
+_JUMP_LENGTH = 0.5  # A pen lift counts for this much of the distance that it covers,
+_JUMP_DIRECTION = 0.7  # and its direction for this much.
+_LIFT_WEIGHT = 1.5
+_PATH_WEIGHT, _LOOK_WEIGHT = 0.74, 0.52
+_LOOK_ALONE = 1.5
+_SAME = 2e-3  # Shapes closer than this differ only by rounding.
+_CHUNK = 2048
+
+
+@dataclass(frozen=True)
+class Shapes:
+    """Neither part keeps a sample's position, size, speed or sampling rate."""
+
+    looks: FloatArray  # (samples, 256)
+    paths: FloatArray | None  # (samples, steps, 5), unless only the look counts
+
+    @classmethod
+    def of(cls, ink: Ink, samples: IntArray, written: bool = True) -> "Shapes":
+        chunks = np.split(samples, range(_CHUNK, len(samples), _CHUNK))
+        maps = np.concatenate([looks.outline_maps(looks.draw(ink, chunk)) for chunk in chunks])
+        return cls(maps, directed_paths(ink, samples) if written else None)
+
+    def __len__(self) -> int:
+        return len(self.looks)
+
+    def __getitem__(self, samples: IntArray) -> "Shapes":
+        return Shapes(self.looks[samples], None if self.paths is None else self.paths[samples])
+
+    def distances(self, others: "Shapes | None" = None) -> FloatArray:
+        """To other shapes, or to each other. DTW is summed, which forgives one stray hook."""
+        squared = self.looks @ (others or self).looks.T
+        np.subtract(1 - _SAME**2, squared, out=squared)
+        distances = np.sqrt(squared.clip(0, out=squared), out=squared)
+        if self.paths is None:
+            distances *= 2**0.5 * _LOOK_ALONE
+        else:
+            warped = cdist_dtw(self.paths, others.paths if others else None, summed=True)
+            distances *= 2**0.5 * _LOOK_WEIGHT
+            distances += np.multiply(warped, _PATH_WEIGHT / _STEPS, out=warped)
+        distances *= distances > _SAME
+        if others is None:
+            np.fill_diagonal(distances, 0)
+        return distances
+
+    def shuffled(self, seed: int) -> IntArray:
+        """A random order that depends on the shapes alone, and so not on the order of the rows."""
+        values = self.looks if self.paths is None else self.paths[:, ::4, :2]
+        grid = np.rint(values * 16).astype(np.int64).reshape(len(self), -1)
+        salt = np.random.default_rng(seed).integers(2**62, size=grid.shape[1])
+        return np.lexsort((values.reshape(len(self), -1)[:, 0], grid @ (2 * salt + 1)))
+
+
+def directed_paths(ink: Ink, samples: IntArray) -> FloatArray:
+    """(samples, steps, 5): position, direction and whether the pen is lifted, along the path."""
+    path = resample(ink, samples, _STEPS + 1, _JUMP_LENGTH)
+    x, y, air = path.transpose(2, 0, 1)
+    dx, dy, lifted = np.diff(x), np.diff(y), np.diff(air)
+    scale = (1 - (1 - _JUMP_DIRECTION) * lifted) / (np.sqrt(dx**2 + dy**2) + 1e-3)
+    channels = (x[:, 1:] - dx / 2, y[:, 1:] - dy / 2, dx * scale, dy * scale, _LIFT_WEIGHT * lifted)
+    return np.stack(channels, axis=2)
