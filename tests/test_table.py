@@ -35,6 +35,7 @@ SAVED_AS = {
     "title": "Pupils, spring term\n\n" + TABLE,
     "Excel's separator hint": "sep=,\n" + TABLE,
     "empty rows": TABLE.replace("\ns2", "\n\n,,,,,,\n  \ns2") + "\n\n",
+    "a row of totals": TABLE + "Total,,,1,16.5,3.75,0.22\n",
     "no last newline": TABLE.rstrip(),
     "empty columns": TABLE.replace("\n", ",,\n"),
     "all quoted": "\n".join('"' + row.replace(",", '","') + '"' for row in TABLE.split()),

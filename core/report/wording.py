@@ -58,7 +58,7 @@ def count(number: int, noun: str) -> str:
 
 
 def percent(share: float) -> str:
-    return "<1%" if share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+    return "<1%" if share <= 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
 def label_text(label: str) -> str:

@@ -48,7 +48,7 @@ class Atlas:
             pieces[part], codes[part] = found[chosen][near.argmin(axis=1)], project(near)
 
         # The first merges join pieces that nobody would tell apart. What they leave is "before".
-        steps = natural_steps(tree)
+        steps = natural_steps(tree, found)
         unseen = min(max(tree.clusters - wanted, 0), steps)
         clusters, shown = _after(tree, unseen, pieces)
         steps -= unseen

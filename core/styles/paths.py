@@ -25,6 +25,13 @@ def resample(ink: Ink, samples: IntArray, points: int, lift: float = 1.0) -> Flo
     return paths
 
 
+def steadied(ink: Ink, samples: IntArray) -> Ink:
+    """The samples with the stair steps of a coarse tablet smoothed out. Fine ink stays as it is."""
+    part = ink.take(samples)
+    _steady(part.xy, part.stroke_offsets, part.sample_offsets)
+    return part
+
+
 def kernel_arguments(ink: Ink, samples: IntArray) -> list[np.ndarray]:
     """Read-only views, since numba compiles again for each mix of writable and read-only arrays."""
     arrays = (ink.xy, ink.stroke_offsets, ink.sample_offsets, samples)
@@ -75,3 +82,31 @@ def _resample(
         for p in range(points):
             out[row, p, 0] = (out[row, p, 0] - mean_x) / radius
             out[row, p, 1] = (out[row, p, 1] - mean_y) / radius
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def _steady(xy: FloatArray, stroke_offsets: IntArray, sample_offsets: IntArray) -> None:
+    """Pull each point towards its neighbours, by half of the tablet's grid step at most."""
+    for sample in range(len(sample_offsets) - 1):
+        stroke, end = sample_offsets[sample], sample_offsets[sample + 1]
+        first, last = stroke_offsets[stroke], stroke_offsets[end]
+        grid, extent = np.inf, 0.0
+        for i in range(first + 1, last):
+            for c in range(2):
+                step = abs(xy[i, c] - xy[i - 1, c])
+                grid = min(grid, step) if step else grid
+                extent = max(extent, abs(xy[i, c] - xy[first, c]))
+        most = min(grid / 2, extent / 16)
+        for s in range(stroke, end):
+            start, stop = stroke_offsets[s], stroke_offsets[s + 1]
+            i, before_x, before_y = start, xy[start, 0], xy[start, 1]
+            while i < stop:
+                x, y, after = xy[i, 0], xy[i, 1], i + 1
+                while after < stop and xy[after, 0] == x and xy[after, 1] == y:
+                    after += 1
+                if i > start and after < stop:
+                    pull_x = min(max((before_x + xy[after, 0] - 2 * x) / 3, -most), most)
+                    pull_y = min(max((before_y + xy[after, 1] - 2 * y) / 3, -most), most)
+                    for same in range(i, after):
+                        xy[same, 0], xy[same, 1] = x + pull_x, y + pull_y
+                i, before_x, before_y = after, x, y

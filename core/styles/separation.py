@@ -11,12 +11,12 @@ from core.styles.results import MergeTree, euclidean
 _NEIGHBOURS = 15
 _SHARPNESS = 1.7
 _POWER = 1.7  # of the distances, which are then treated as squared Euclidean ones
-_GAP, _CLARITY, _TIES, _SHARE = 0.4, 0.45, 0.2, 0.22  # each factor's exponent
-_FEW = 2  # Groups of about this many samples count for half.
-_LOOK, _ALIKE = 0.0, 0.1
-_PRIOR = 0.3
-_USUAL = 0.97  # the separation around which styles begin
-_LEEWAY = 1.08  # how far a character's threshold may stray from that, as a ratio
+_GAP, _LOOK, _CLARITY, _TIES, _SHARE = 0.44, 0.9, 0.47, 0.18, 0.26  # each factor's exponent
+_ALIKE = 0.05  # Groups that look the same can still be parted by the other factors.
+_FEW = 2.6  # Groups of about this many samples count for half.
+_PRIOR = 0.15
+_SCALE = 3.4  # so that styles begin at a separation of about 1
+_DOMINANT, _CLOSER = 0.5, 0.7
 
 
 def neighbour_graph(distances: FloatArray) -> FloatArray:
@@ -32,7 +32,9 @@ def neighbour_graph(distances: FloatArray) -> FloatArray:
     return graph + graph.T
 
 
-def merge_tree(distances: FloatArray, graph: FloatArray, looks: FloatArray, groups: IntArray) -> MergeTree:
+def merge_tree(
+    distances: FloatArray, graph: FloatArray, looks: FloatArray, groups: IntArray
+) -> MergeTree:
     count = groups.max() + 1
     belongs = np.eye(count, dtype=np.float32)[groups]
     sizes = np.bincount(groups).astype(np.float64)
@@ -65,10 +67,17 @@ def merge_tree(distances: FloatArray, graph: FloatArray, looks: FloatArray, grou
     return MergeTree.from_linkage(np.reshape(steps, (-1, 3)))
 
 
-def natural_steps(tree: MergeTree) -> int:
-    """Stop at the longest pause in this character's merging, near the usual separation."""
-    edges = np.clip([0, *tree.heights, np.inf], _USUAL / _LEEWAY, _USUAL * _LEEWAY)
-    return int(np.diff(np.log(edges)).argmax())
+def natural_steps(tree: MergeTree, groups: IntArray) -> int:
+    """How many merges to keep. The last ones are undone while they bridged a clear separation.
+
+    Where one style holds most of the samples, real variants may hide in it, so less is asked.
+    """
+    sizes = list(np.bincount(groups) / len(groups))
+    for a, b in tree.pairs:
+        sizes.append(sizes[a] + sizes[b])
+    largest = np.maximum.accumulate(sizes)[tree.clusters :]  # after each merge
+    thresholds = np.minimum(_DOMINANT / largest, 1) ** _CLOSER
+    return int(np.flatnonzero(tree.heights < thresholds).max(initial=-1)) + 1
 
 
 def _separations(
@@ -96,6 +105,6 @@ def _separations(
     tied = ties / np.minimum(volume, volume[:, None]).clip(1e-9) + 0.015
     size = sizes * sizes[:, None] / (sizes + sizes[:, None])
     weight = size / (size + _FEW) * (size / samples) ** _SHARE
-    separations = gap**_GAP * clarity**_CLARITY / tied**_TIES * weight
+    separations = _SCALE * gap**_GAP * clarity**_CLARITY / tied**_TIES * weight
     np.fill_diagonal(separations, np.inf)
     return separations

@@ -8,14 +8,15 @@ from core.arrays import FloatArray, IntArray
 from core.ink.collection import Ink
 from core.styles import looks
 from core.styles.dtw import cdist_dtw
-from core.styles.paths import resample
+from core.styles.paths import resample, steadied
 
 _STEPS = 32
 _JUMP_LENGTH = 0.5  # A pen lift counts for this much of the distance that it covers,
 _JUMP_DIRECTION = 0.7  # and its direction for this much.
 _LIFT_WEIGHT = 1.5
-_PATH_WEIGHT, _LOOK_WEIGHT = 0.74, 0.52
-_LOOK_ALONE = 1.5
+_PATH_WEIGHT, _LOOK_WEIGHT = 0.825, 0.35
+_UPRIGHT, _SQUARE = 0.6, 0.2  # how much of the slant and the proportions is taken out
+_LOOK_ALONE = 1.7
 _SAME = 2e-3  # Shapes closer than this differ only by rounding.
 _CHUNK = 2048
 
@@ -29,6 +30,7 @@ class Shapes:
 
     @classmethod
     def of(cls, ink: Ink, samples: IntArray, written: bool = True) -> "Shapes":
+        ink, samples = steadied(ink, samples), np.arange(len(samples))
         chunks = np.split(samples, range(_CHUNK, len(samples), _CHUNK))
         maps = np.concatenate([looks.outline_maps(looks.draw(ink, chunk)) for chunk in chunks])
         return cls(maps, directed_paths(ink, samples) if written else None)
@@ -67,7 +69,21 @@ def directed_paths(ink: Ink, samples: IntArray) -> FloatArray:
     """(samples, steps, 5): position, direction and whether the pen is lifted, along the path."""
     path = resample(ink, samples, _STEPS + 1, _JUMP_LENGTH)
     x, y, air = path.transpose(2, 0, 1)
+    x, y = _straightened(x, y, 1 - np.diff(air))
     dx, dy, lifted = np.diff(x), np.diff(y), np.diff(air)
     scale = (1 - (1 - _JUMP_DIRECTION) * lifted) / (np.sqrt(dx**2 + dy**2) + 1e-3)
     channels = (x[:, 1:] - dx / 2, y[:, 1:] - dy / 2, dx * scale, dy * scale, _LIFT_WEIGHT * lifted)
     return np.stack(channels, axis=2)
+
+
+def _straightened(x: FloatArray, y: FloatArray, down: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """Slant and width belong to the writer and not to the style. The steep steps give the slant."""
+    dx, dy = np.diff(x), np.diff(y)
+    squared = dx**2 + dy**2 + 1e-9
+    steep = down * (dy**2 / squared) ** 2 / squared
+    slant = (steep * dx * dy).mean(axis=1) / ((steep * dy**2).mean(axis=1) + 0.05)
+    x = x - _UPRIGHT * slant[:, None] * y
+    wide, high = (x**2).mean(axis=1, keepdims=True), (y**2).mean(axis=1, keepdims=True)
+    stretch = ((high + 0.05) / (wide + 0.05)) ** (_SQUARE / 2)
+    radius = np.sqrt(wide * stretch**2 + high + 1e-9)
+    return x * (stretch / radius), y / radius

@@ -43,7 +43,14 @@ def read(data: bytes, name: str, files: Files) -> Ink:
         keep = ~spare
         keep[spare] = ~arrow.to_numpy(reduce(pc.and_, fits))
         cells, lines = cells.take(arrow.numbers(np.flatnonzero(keep))), lines[keep]
+    if len(cells) > 1 and _ends_in_total(cells):
+        cells = cells.slice(0, len(cells) - 1)
     return table.to_ink(table.Rows(cells, lines, "line", decimal_comma=separator == ";"), name)
+
+
+def _ends_in_total(cells: pa.Table) -> bool:
+    before, last = (cell.as_py().strip().lower() for cell in cells.column(0)[-2:])
+    return last.rstrip(":") in ("total", "totals", "sum", "grand total") and last != before
 
 
 def _find_header(head: str) -> tuple[int, str, list[str]] | None:
