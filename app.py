@@ -21,6 +21,11 @@ _PAGES = {
     "styles": "gesture",
     "metrics": "table_chart",
     "map": "scatter_plot",
+    "curate": "edit",
+    "audit": "fact_check",
+    "catalogue": "collections_bookmark",
+    "coverage": "trending_up",
+    "profiles": "group",
 }
 
 

@@ -7,6 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from core.arrays import encode, texts
 from core.ink.collection import Ink
+from core.insights.audit import audit
 from core.styles.pipeline import find_styles
 
 
@@ -75,3 +76,14 @@ def planted(demos, settings):
             )
             scores.append((adjusted_rand_score(truth, styles), len(set(truth)) == len(set(styles))))
     return np.mean(scores, axis=0)
+
+
+def swaps_caught(ink, seed):
+    """With 2% of the labels swapped at random, the share of those in the audit's top 4%."""
+    random = np.random.default_rng(seed)
+    labels, codes = encode(ink.fields["label"])
+    swapped = random.permutation(len(ink))[: len(ink) // 50]
+    codes[swapped] = (codes[swapped] + random.integers(1, len(labels), len(swapped))) % len(labels)
+    spoiled = replace(ink, fields={**ink.fields, "label": texts(labels)[codes]})
+    top = [each.sample for each in audit(spoiled, np.arange(len(ink)))[: len(ink) // 25]]
+    return np.isin(swapped, top).mean()

@@ -32,6 +32,12 @@ def members(groups: IntArray) -> list[IntArray]:
     return np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
 
 
+def thinned(values: IntArray, most: int) -> IntArray:
+    """At most that many of the values, evenly spaced."""
+    count = min(most, len(values))
+    return values[np.arange(count) * len(values) // max(count, 1)]
+
+
 def encode(values: TextArray) -> tuple[list[str], IntArray]:
     """The distinct values, sorted, and each value's place among them."""
     listed = values.tolist()

@@ -3,7 +3,7 @@
 `pyarrow.array` and `to_numpy` import pandas, which would add a third to a short command's time.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,10 +21,13 @@ def numbers(values: NDArray[Any]) -> pa.Array:
 
 
 def strings(values: Iterable[str]) -> pa.Array:
-    encoded = [value.encode() for value in values]
+    return blobs([value.encode() for value in values]).view(pa.large_string())
+
+
+def blobs(encoded: Sequence[bytes]) -> pa.Array:
     buffers = [offsets_of([len(value) for value in encoded]), b"".join(encoded)]
     return pa.Array.from_buffers(
-        pa.large_string(), len(encoded), [None, *map(pa.py_buffer, buffers)]
+        pa.large_binary(), len(encoded), [None, *map(pa.py_buffer, buffers)]
     )
 
 
@@ -47,6 +50,18 @@ def lists(values: NDArray[Any], offsets: IntArray) -> pa.Array:
 def ragged(column: pa.ChunkedArray) -> tuple[NDArray[Any], IntArray]:
     """The inverse of `lists`."""
     return to_numpy(pc.list_flatten(column)), offsets_of(to_numpy(pc.list_value_length(column)))
+
+
+def list_column(arrays: Sequence[NDArray[Any]]) -> pa.Array:
+    """One flattened array a row."""
+    flat = np.concatenate([array.ravel() for array in arrays])
+    return lists(flat, offsets_of([array.size for array in arrays]))
+
+
+def rows_of(column: pa.ChunkedArray) -> list[NDArray[Any]]:
+    """The inverse of `list_column`."""
+    values, offsets = ragged(column)
+    return np.split(values, offsets[1:])[:-1]
 
 
 def to_numpy(values: pa.Array | pa.ChunkedArray) -> NDArray[Any]:

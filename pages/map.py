@@ -8,15 +8,14 @@ import pandas as pd
 import streamlit as st
 
 from core.arrays import FloatArray, IntArray
+from core.findings import Findings
 from core.report import charts, views
-from core.report.exports import Findings
 from core.report.glyphs import data_uri, glyphs
-from core.report.wording import count
 from core.styles.projection import PROJECTIONS, is_quick, mapped_samples, project
-from core.styles.results import Character
 from core.workspace import jobs
 from core.workspace.runs import Run
 from pages.widgets import selection, store
+from pages.widgets.editing import sample_actions
 from pages.widgets.gallery import gallery
 from pages.widgets.progress import require_findings
 from pages.widgets.sheet import sheet
@@ -32,10 +31,17 @@ HEADINGS = {"Cluster": "Clusters, before the merge", "Style": "Styles, after the
 HIGHLIGHTS = 8
 
 
-@st.cache_resource(max_entries=32, show_spinner=False)
-def sample_rows(run_id: str, label: str, _findings: Findings) -> pd.DataFrame:
-    character, ink = _findings.characters[label], _findings.ink
+def on_map(findings: Findings, label: str) -> tuple[IntArray, FloatArray]:
+    """The samples that are laid out, and their codes. Edits do not move a map."""
+    character = findings.found.get(label) or findings.characters[label]
     shown = mapped_samples(len(character.samples))
+    return character.samples[shown], character.clustering.codes[shown]
+
+
+@st.cache_resource(max_entries=32, show_spinner=False)
+def sample_rows(key: str, label: str, _findings: Findings) -> pd.DataFrame:
+    character, ink = _findings.characters[label], _findings.ink
+    shown = np.flatnonzero(np.isin(character.samples, on_map(_findings, label)[0]))
     samples = character.samples[shown]
     return pd.DataFrame(
         {
@@ -54,21 +60,18 @@ def specification() -> dict[str, Any]:
     return charts.glyph_map(["Sample", "Writer", "Cluster", "Style"])
 
 
-def places(run: Run, character: Character, projection: str) -> tuple[FloatArray, str]:
+def places(run: Run, label: str, codes: FloatArray, projection: str) -> tuple[FloatArray, str]:
     """The map and its projection, which is PCA until the one asked for is ready."""
-    codes = character.clustering.codes[mapped_samples(len(character.samples))]
     if not is_quick(codes, projection):
-        if (ready := store.maps(run, projection).get(character.label)) is not None:
+        if (ready := store.maps(run, projection).get(label)) is not None:
             return ready, projection
         job = jobs.maps_job(store.workspace(), run.id, projection)
         if (status := job.status()).state == "failed":
             st.error(plain(status.stage))
             st.button("Try again", on_click=job.dismiss)
         else:
-            jobs.start_maps(
-                store.workspace(), run.id, projection, character.label, run.settings.seed
-            )
-            wait_for(job, run, character.label, projection)
+            jobs.start_maps(store.workspace(), run.id, projection, label, run.settings.seed)
+            wait_for(job, run, label, projection)
     return project(codes, "PCA"), "PCA"
 
 
@@ -115,7 +118,7 @@ def draw(rows: pd.DataFrame, by: str, styles: list[views.Group], key: str) -> In
 st.title("Map", anchor=False)
 findings = require_findings()
 character = selection.pick_character(findings)
-rows = sample_rows(findings.run.id, character.label, findings)
+rows = sample_rows(findings.key, character.label, findings)
 
 with st.container(horizontal=True, gap="medium"):
     view = st.segmented_control(
@@ -137,18 +140,19 @@ thinned = len(rows) < len(character.samples)
 st.write(
     "Each dot is a sample, and samples that are alike lie close together. Point at a dot to see "
     "it, or drag across the map to open a gallery."
-    + f" A random {len(rows):,} of the {len(character.samples):,} samples are shown."
+    + f" Only {len(rows):,} of the {len(character.samples):,} samples are shown."
     * thinned
 )
 with st.container():
-    xy, projection = places(findings.run, character, wanted)
-rows = rows.assign(x=xy[:, 0], y=xy[:, 1])
-styles = views.styles_of(findings.ink, character, 0, 0)
+    samples, codes = on_map(findings, character.label)
+    xy, projection = places(findings.run, character.label, codes, wanted)
+rows = rows.join(pd.DataFrame(xy, samples, ["x", "y"]))
+styles = store.styles(findings, character.label, 0, 0, evidence=False)
 
 brushed = []
 for column, by in zip(st.columns(len(VIEWS[view])), VIEWS[view], strict=True):
     with column:
         brushed.append(draw(rows, by, styles, f"{findings.run.id}:{character.label}:{projection}"))
 if len(picked := np.unique(np.concatenate(brushed))):
-    st.subheader(f"{count(len(picked), 'sample')} selected", anchor=False)
+    sample_actions(findings, character, picked)
     gallery(findings.ink, picked, "brushed")

@@ -6,10 +6,11 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from core.findings import Findings
 from core.report import charts, exports
-from core.report.exports import Findings
 from core.report.wording import MEASURES, label_text
 from pages.widgets import store
+from pages.widgets.downloads import download
 from pages.widgets.progress import require_dataset, require_findings
 from pages.widgets.sidebar import run_names
 
@@ -23,7 +24,7 @@ def long_table(runs: dict[str, Findings]) -> pd.DataFrame:
     return pd.DataFrame(
         {"Run": name, "Character": label_text(label), "Stage": stage.title(), **vars(metrics)}
         for name, findings in runs.items()
-        for label, character in findings.characters.items()
+        for label, character in findings.measured.items()
         for stage, metrics in character.metrics.items()
     ).astype(dict.fromkeys(MEASURES, float))
 
@@ -54,7 +55,7 @@ with st.container(horizontal=True):
     defined = [
         key
         for key in MEASURES
-        if any(getattr(c.metrics["before"], key) is not None for c in findings.characters.values())
+        if any(getattr(c.metrics["before"], key) is not None for c in findings.measured.values())
     ]
     key = st.selectbox("Measure", defined or list(MEASURES), format_func=TITLES.__getitem__)
     other = st.selectbox(
@@ -106,10 +107,7 @@ st.caption(
 )
 with st.container(horizontal=True):
     for name in ("metrics.csv", "assignments.csv", "codes.csv"):
-        make = partial(exports.FILES[name], findings)
-        st.download_button(
-            name, make, name, "text/csv", icon=":material/download:", on_click="ignore"
-        )
+        download(name, partial(exports.FILES[name], findings))
 
 st.subheader("What the measures say", anchor=False)
 st.markdown("\n".join(f"- **{each.title}.** {each.sentence}" for each in MEASURES.values()))

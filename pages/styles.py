@@ -4,52 +4,51 @@ from dataclasses import replace
 
 import streamlit as st
 
+from core.findings import Findings
 from core.report import views
-from core.report.exports import Findings
 from core.report.wording import count, label_text
 from core.styles.results import Character
-from pages.widgets import selection
+from pages.widgets import selection, store
+from pages.widgets.editing import commit
 from pages.widgets.gallery import gallery
-from pages.widgets.progress import require_dataset, require_findings
+from pages.widgets.progress import require_findings
 from pages.widgets.sheet import sheet
 from pages.widgets.text import plain
 
 VIEWS = {"after": "After the merge", "before": "Before the merge"}
+EXAMPLES = {"after": (24, 0), "before": (0, 13)}
 
 
-def threshold_control(findings: Findings, stored: Character) -> Character:
-    """The character at the slider's threshold."""
-    clustering = stored.clustering
-    key = f"threshold:{findings.run.id}:{stored.label}"
-    st.session_state.setdefault(key, round(clustering.threshold, 2))
-    top = max(clustering.tree.threshold_after(len(clustering.tree.heights)), clustering.threshold)
+def threshold_control(findings: Findings, label: str) -> Findings:
+    """The findings as they would be at the slider's threshold."""
+    clustering = findings.characters[label].clustering
+    key, kept = f"threshold:{findings.key}:{label}", round(clustering.threshold, 2)
+    st.session_state.setdefault(key, kept)
+    top = max(clustering.tree.threshold_after(len(clustering.tree.heights)), kept, 0.01)
     threshold = st.slider(
         "Merge threshold",
         0.0,
-        max(round(top, 2), 0.01),
+        round(top, 2),
         step=0.01,
         key=key,
         help="Clusters that differ by less than this are merged. Move it right for fewer, "
         "broader styles and left for more, finer ones.",
     )
-    if threshold == round(clustering.threshold, 2):
-        return stored
-    settings = findings.run.settings
-    kept = replace(settings, thresholds={**settings.thresholds, stored.label: threshold})
+    if threshold == kept:
+        return findings
+    edit = findings.edit("threshold", label, text=f"{threshold:.2f}")
     with st.container(horizontal=True):
-        if st.button("Keep as a new run", help="The other pages and the report then follow it."):
-            selection.start_run(require_dataset(), kept)
-            st.rerun()
-        st.button("Reset", type="tertiary", on_click=st.session_state.pop, args=(key,))
-    return replace(stored, clustering=clustering.at_threshold(threshold))
+        explained = "The other pages, the metrics and the report then follow it."
+        st.button("Keep", type="primary", help=explained, on_click=commit, args=(findings, edit))
+        st.button("Reset", on_click=st.session_state.pop, args=(key,))
+    return findings.trying(replace(edit, id=-1 - round(threshold * 100)))
 
 
 @st.dialog("All samples", width="large")
-def browse(findings: Findings, character: Character, pick: str) -> None:
-    stage, group = pick.split(":")
-    samples = character.samples[character.clustering.ranked(stage)[int(group)]]
+def browse(findings: Findings, character: Character, stage: str, group: int) -> None:
+    samples = views.ranked_samples(character, stage)[group]
     st.write(
-        f"{'Style' if stage == 'after' else 'Cluster'} {int(group) + 1} of "
+        f"{'Style' if stage == 'after' else 'Cluster'} {group + 1} of "
         f"**{plain(label_text(character.label))}**: {count(len(samples), 'sample')}, from the "
         "most typical to the least. Point at one to see who wrote it."
     )
@@ -57,13 +56,13 @@ def browse(findings: Findings, character: Character, pick: str) -> None:
 
 
 st.title("Styles", anchor=False)
-findings = require_findings()
-character = selection.pick_character(findings)
+stored = require_findings()
+label = selection.pick_character(stored).label
+has_tree = label in stored.found and stored.found[label].clustering.tree.clusters > 1
 main, side = st.columns([5, 2], gap="medium")
-
 with side:
-    if character.clustering.tree.clusters > 1:
-        character = threshold_control(findings, character)
+    findings = threshold_control(stored, label) if has_tree else stored
+character = findings.characters[label]
 
 with main:
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -75,23 +74,30 @@ with main:
             default="after",
             required=True,
             key="view",
+            bind="query-params",
             label_visibility="collapsed",
         )
-    examples = (31, 0) if view == "after" else (0, 15)
-    styles = views.styles_of(findings.ink, character, *examples)
+    styles = store.styles(findings, label, *EXAMPLES[view], evidence=view == "after")
     sentence.markdown(
-        f"**{plain(label_text(character.label))}** has **{count(len(styles), 'style')}**, merged "
-        f"from {count(character.clustering.tree.clusters, 'cluster')} of "
+        f"**{plain(label_text(label))}** has **{count(len(styles), 'style')}**, merged from "
+        f"{count(sum(len(style.clusters) for style in styles), 'cluster')} of "
         f"{count(len(character.samples), 'sample')}."
     )
-    html = views.render("legend") + views.render(view, styles, browsable=True)
+    html = views.legend(findings.ink) + views.render(view, styles, browsable=True)
     if pick := sheet(html, "galleries"):
-        browse(findings, character, pick)
+        stage, group = pick.split(":")
+        if stage == "after" and findings is stored:
+            style = {"character": label, "style": str(styles[int(group)].prototype.sample)}
+            st.switch_page("pages/curate.py", query_params=selection.link() | style)
+        browse(findings, character, stage, int(group))
 
-with side:
-    if character.clustering.tree.clusters > 1:
-        sheet(views.render("tree", views.merge_tree(character.clustering, styles)), "tree")
+if has_tree:
+    with side:
+        layout = views.merge_tree(findings.ink, findings.found[label], character.clustering)
+        sheet(views.render("tree", layout), "tree")
         st.caption(
             "The merge tree. Each row is a cluster, and the more two differ, the further right "
-            "they join. Those that join left of the dashed line are one style."
+            "they join. Those that join left of the dashed line are one style"
+            + ", until edits by hand regroup them" * (character.clustering.by_hand is not None)
+            + "."
         )

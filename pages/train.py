@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from core.arrays import thinned
 from core.report import charts, views
 from core.report.wording import count, label_text
 from core.styles.settings import SETTINGS, Settings
@@ -73,7 +74,7 @@ def show_training(dataset: Dataset, run: Run, name: str) -> None:
         f"Over {count(len(labels), 'sample')}, its mean is **{model.errors.mean():.2f}** and its "
         f"median **{np.median(model.errors):.2f}**."
     )
-    shown = views.spread(np.argsort(model.errors), RECONSTRUCTIONS)
+    shown = thinned(np.argsort(model.errors), RECONSTRUCTIONS)
     pictures = (views.sketches(paths[shown]) for paths in (model.originals, model.reconstructions))
     pairs = zip(labels[shown], *pictures, model.errors[shown], strict=True)
     sheet(views.render("reconstructions", list(pairs)), "reconstructions")

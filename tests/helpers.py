@@ -5,8 +5,13 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+from PIL import Image, ImageDraw
 
+from core.findings import Findings
 from core.ink.reading import InkFile, Reading, Upload, read_sources
+from core.styles.pipeline import find_styles
+from core.styles.settings import AtlasSettings
+from core.workspace.runs import Run
 
 ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("INKATLAS_DATA", ROOT.parent / "shared/data"))
@@ -72,3 +77,26 @@ def wait_until(condition, seconds=120):
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.05)
     return result
+
+
+def findings_of(ink, log=(), settings=None):
+    """A run with edits laid over it, without a workspace."""
+    settings = settings or AtlasSettings()
+    run = Run(settings.run_key(ink.digest), "dataset", settings, None, len(ink), 0, 0, 0)
+    return Findings.of(run, ink, find_styles(ink, settings)[0], log)
+
+
+def planted(ink, label, style):
+    return np.flatnonzero((ink.fields["label"] == label) & (ink.fields["planted_style"] == style))
+
+
+def picture(ink, sample, ground=255, pen=0, mode="L", kind="PNG"):
+    """A synthetic sample as a letter crop."""
+    image = Image.new(mode, (140, 120), ground)
+    points = np.concatenate(ink.strokes(sample))
+    for stroke in ink.strokes(sample):
+        placed = (stroke - points.min(axis=0)) * 90 / np.ptp(points, axis=0).max() + 15
+        ImageDraw.Draw(image).line(placed.ravel().tolist(), pen, 5, "curve")
+    buffer = io.BytesIO()
+    image.save(buffer, kind)
+    return buffer.getvalue()

@@ -112,7 +112,9 @@ def test_a_real_file_goes_from_upload_to_every_page(page, data, three, workspace
     shows(page, "This ink is already here")
 
 
-def test_a_cold_link_restores_its_view_and_a_threshold_can_be_kept(page, three, workspace):
+def test_a_cold_link_restores_its_view_and_a_threshold_can_be_kept(
+    page, three, workspace, cli, tmp_path
+):
     (run,) = runs.list_runs(workspace)
     page.goto(f"/styles?dataset={run.dataset}&run={run.id}&character=z")
     expect(page.locator(".picker [aria-pressed=true]")).to_have_text("z")
@@ -120,15 +122,17 @@ def test_a_cold_link_restores_its_view_and_a_threshold_can_be_kept(page, three, 
     shows(page, "s has 2 styles")
     page.go_back()
     shows(page, "z has 3 styles")
-    click(page, "See all of style 1")
-    expect(page.get_by_role("dialog").locator(".glyph").nth(40)).to_be_visible()
+    click(page, "Before the merge", "radio")
+    page.get_by_role("button", name="See all of cluster 1", exact=True).click()
+    expect(page.get_by_role("dialog").locator(".glyph").nth(3)).to_be_visible()
     page.keyboard.press("Escape")
     page.get_by_role("slider").press("End")
-    click(page, "Keep as a new run")
-    page.wait_for_url(lambda url: run.id not in url, timeout=60_000)
-    assert runs.load_characters(workspace, query(page)["run"])["z"].metrics["after"].groups == 1
+    click(page, "Keep")
+    page.reload()
+    shows(page, "z has 1 style,")
+    cli("styles", "three.csv", "--out", tmp_path / "out", "--styles", "2")
     visit(page, "Metrics")
-    select(page, "Compare with", "Run 1")
+    select(page, "Compare with", "Run 2")
     expect(page.locator("[role=grid]").first.locator("tbody tr")).to_have_count(4)
 
 
@@ -195,3 +199,74 @@ def test_the_report_works_offline_at_phone_width(browser, three, tmp_path):
         expect(page.locator("tbody tr")).to_have_count(3)
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
     assert len(requests) == 1
+
+
+def test_two_tabs_curate_at_once_and_can_undo(page, three, workspace):
+    other = page.context.new_page()
+    for tab in (page, other):
+        tab.goto("/curate?character=z")
+        shows(tab, "Average")
+    expect(page.locator("animate").first).to_be_attached()
+    click(page, "Name and note")
+    page.get_by_role("textbox", name="Name").fill("everyday")
+    click(page, "Save")
+    page.keyboard.press("Escape")
+
+    other.locator("[data-sample]").nth(3).click()
+    other.locator("[data-sample]").nth(7).click(modifiers=["Shift"])
+    shows(other, "5 samples selected")
+    click(other, "Replay and compare")
+    expect(other.locator(".alignment .ties")).to_be_visible()
+    other.keyboard.press("Escape")
+    click(other, "Move to")
+    click(other, "A new style")
+    expect(other.locator(".tall .name")).to_have_text(["everyday", "Style 2", "Style 3", "Style 4"])
+    other.locator("[data-sample]").nth(0).click()
+    click(other, "Exclude")
+    visit(other, "Atlas")
+    shows(other, "359 samples")
+    click(other, "Undo")
+    shows(other, "360 samples")
+
+    click(page, "History", "tab")
+    expect(page.locator(".history span")).to_have_text(
+        [re.compile(s) for s in ("^Exclude", "^Make", "^Name")]
+    )
+    expect(page.locator(".history s")).to_have_count(1)
+
+
+def test_audit_catalogue_coverage_and_profiles(page, three, cli, tmp_path):
+    cli("edit", "three.csv", "--relabel", "z", "synthetic-02-b-1")
+    page.goto("/audit")
+    page.get_by_role("button", name="Make it b").first.click()
+    shows(page, "Relabel 1 sample of “z” as “b”")
+
+    visit(page, "Catalogue")
+    click(page, "Save as a catalogue")
+    with page.expect_download() as download:
+        click(page, "Export")
+    assert b'"inkatlas-catalogue"' in download.value.path().read_bytes()
+    click(page, "Apply to this dataset")
+    shows(page, "of 360 samples fit no style")
+
+    visit(page, "Coverage")
+    shows(page, "The test set has 12 writers")
+    visit(page, "Profiles")
+    expect(page.locator(".pair").nth(2)).to_contain_text("of writers")
+    click(page, "Groups", "tab")
+    shows(page, "differ between the groups")
+    click(page, "Pace and pressure", "tab")
+    expect(page.locator(".vega-embed")).to_have_count(4)
+
+
+def test_letter_crops_go_through_every_page(page, data, cli):
+    cli("import", data / "crops/omniglot.zip", "--only", "*/039*", "--name", "Crops")
+    page.goto("/")
+    click(page, "Find styles")
+    expect(page.locator(".card image").first).to_be_visible()
+    for title in ("Data", "Styles", "Curate", "Profiles"):
+        visit(page, title)
+        expect(page.locator(".glyph image").first).to_be_visible()
+    for title in ("Metrics", "Audit", "Catalogue", "Coverage", "Train", "Map"):
+        visit(page, title)
+    expect(page.locator(".vega-embed").last.locator(".mark-symbol path")).to_have_count(20)

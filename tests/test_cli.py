@@ -86,7 +86,7 @@ def test_a_new_process_gets_the_run_from_the_cache(cli, tmp_path):
     command = [sys.executable, "-X", "importtime", ROOT / "launch.py", "styles", "small.parquet"]
     again = subprocess.run([*command, "--out", "second"], capture_output=True, text=True)
     assert "from the cache" in again.stderr
-    assert not re.search(r"\| +(numba|pandas|torch|sklearn)$", again.stderr, re.MULTILINE)
+    assert not re.search(r"\| +(pandas|torch|sklearn|core.styles.dtw)$", again.stderr, re.MULTILINE)
     for path in (tmp_path / "first").iterdir():
         assert path.read_bytes() == (tmp_path / "second" / path.name).read_bytes()
 
@@ -116,3 +116,45 @@ def test_every_command_and_flag_is_documented():
         assert f"inkatlas {name}" in docs
         flags = {flag for action in parser._actions for flag in action.option_strings}
         assert {flag for flag in flags - {"-h", "--help"} if flag not in docs} == set()
+
+
+def test_edits_by_command_reach_the_outputs_and_a_catalogue_carries_them_elsewhere(cli, tmp_path):
+    def edit(*arguments):
+        assert cli("edit", "small.parquet", *arguments)[0] == 0
+
+    edit("--name", "z", "1", "everyday")
+    edit("--merge", "z", "2", "3")
+    edit("--exclude", "synthetic-01-b-1")
+    edit("--move", "s", "new", "synthetic-01-s-1", "synthetic-01-s-2")
+    edit("--relabel", "q", "synthetic-02-b-1")
+    edit("--undo")
+    assert cli("edit", "small.parquet", "--history")[1].endswith("as “q” (undone)\n")
+    assert "has no style 9" in cli("edit", "small.parquet", "--split", "z", "9")[2]
+    cli("styles", "small.parquet", "--out", "out")
+    after = [row for row in rows(tmp_path / "out/metrics.csv") if row["stage"] == "after"]
+    assert [(row["samples"], row["groups"]) for row in after] == [
+        ("119", "4"),
+        ("120", "3"),
+        ("120", "2"),
+    ]
+
+    assert cli("catalogue", "small.parquet", "--out", "mine.json")[0] == 0
+    cli("styles", "demo", "--catalogue", "mine.json", "--out", "new", "--workspace", "elsewhere")
+    assert "everyday" in {row["style_name"] for row in rows(tmp_path / "new/assignments.csv")}
+
+
+def test_audit_split_and_profiles_write_their_tables(cli, tmp_path):
+    cli("edit", "small.parquet", "--relabel", "z", "synthetic-02-b-1")
+    cli("audit", "small.parquet", "--out", "audit.csv")
+    first = rows(tmp_path / "audit.csv")[0]
+    assert [first[key] for key in ("sample", "label", "suggested_label")] == [
+        "synthetic-02-b-1",
+        "z",
+        "b",
+    ]
+    cli("split", "small.parquet", "--out", "split.csv", "--test-share", "0.5")
+    assert [row["split"] for row in rows(tmp_path / "split.csv")].count("test") == 180
+    assert cli("profiles", "small.parquet", "--out", "out", "--group", "Hand")[0] == 0
+    assert sum(int(row["samples"]) for row in rows(tmp_path / "out/writers.csv")) == 360
+    assert all(float(row["Duration (s)"]) > 0 for row in rows(tmp_path / "out/styles.csv"))
+    assert {row["group"] for row in rows(tmp_path / "out/groups.csv")} == {"left", "right"}

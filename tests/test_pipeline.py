@@ -71,11 +71,6 @@ def test_a_style_is_whole_clusters_and_the_largest_comes_first(method, small):
         assert (np.diff(np.bincount(groups)) <= 0).all()
 
 
-def test_a_threshold_chosen_by_hand_changes_its_character_alone(method, small):
-    characters, _ = find_styles(small, method(styles=3, thresholds={"b": 1e9}))
-    assert [each.metrics["after"].groups for each in characters.values()] == [1, 3, 3]
-
-
 def test_the_same_seed_gives_the_same_result(method, small):
     first, second = (find_styles(small, method(seed=3))[0]["z"].clustering for _ in range(2))
     np.testing.assert_array_equal(first.codes, second.codes)

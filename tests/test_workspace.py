@@ -8,8 +8,8 @@ import pytest
 
 from core.errors import InkatlasError
 from core.ink.collection import Ink
-from core.styles.settings import AtlasSettings, LstmSettings
 from core.styles.pipeline import find_styles
+from core.styles.settings import AtlasSettings, LstmSettings
 from core.workspace import datasets, runs, schema
 from tests.helpers import ROOT, TABLE, as_reading, assert_same_ink, ink_of, read
 

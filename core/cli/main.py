@@ -58,7 +58,30 @@ def build_parser() -> argparse.ArgumentParser:
     styles = _with_sources(command("styles", "styles:styles", "find each character's styles"))
     styles.add_argument("--out", type=Path, required=True, metavar="DIR")
     styles.add_argument("--method", choices=list(SETTINGS), default="atlas")
+    styles.add_argument("--catalogue", type=Path, metavar="FILE", help="sort into saved styles")
     _add_settings(styles)
+
+    _add_edits(_with_sources(command("edit", "edit:edit", "name, regroup and correct by hand")))
+
+    catalogue = _with_sources(command("catalogue", "insights:catalogue", "save styles to a file"))
+    catalogue.add_argument("--out", type=Path, required=True, metavar="FILE")
+    catalogue.add_argument("--name", help="default: the file's name")
+
+    audit = _with_sources(
+        command("audit", "insights:audit", "rank mislabels, scribbles and duplicates")
+    )
+    audit.add_argument("--out", type=Path, required=True, metavar="FILE")
+
+    split = _with_sources(command("split", "insights:split", "split writers into train and test"))
+    split.add_argument("--out", type=Path, required=True, metavar="FILE")
+    split.add_argument("--test-share", type=float, default=0.2, metavar="SHARE")
+    split.add_argument("--seed", type=lambda text: abs(int(text)), default=0, metavar="N")
+
+    profiles = _with_sources(
+        command("profiles", "insights:profiles", "tabulate styles and writers")
+    )
+    profiles.add_argument("--out", type=Path, required=True, metavar="DIR")
+    profiles.add_argument("--group", metavar="COLUMN", help="compare groups of writers")
     return parser
 
 
@@ -72,6 +95,20 @@ def _with_sources(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
     parser.add_argument("--flip-y", action="store_true", help="turn upside-down ink over")
     parser.add_argument("--strict", action="store_true", help="stop at any bad file")
     return parser
+
+
+def _add_edits(parser: argparse.ArgumentParser) -> None:
+    one = parser.add_mutually_exclusive_group(required=True)
+    one.add_argument("--name", nargs=3, metavar=("LABEL", "STYLE", "TEXT"))
+    one.add_argument("--note", nargs=3, metavar=("LABEL", "STYLE", "TEXT"))
+    one.add_argument("--merge", nargs=3, metavar=("LABEL", "STYLE", "STYLE"))
+    one.add_argument("--split", nargs=2, metavar=("LABEL", "STYLE"), help="at its widest seam")
+    one.add_argument("--move", nargs="+", metavar=("LABEL STYLE|new SAMPLE", "SAMPLE"))
+    one.add_argument("--relabel", nargs="+", metavar=("LABEL SAMPLE", "SAMPLE"))
+    for flag in ("--exclude", "--restore"):
+        one.add_argument(flag, nargs="+", metavar="SAMPLE")
+    for flag in ("--undo", "--redo", "--history"):
+        one.add_argument(flag, action="store_true")
 
 
 def _add_settings(parser: argparse.ArgumentParser) -> None:

@@ -1,35 +1,29 @@
 """`styles`."""
 
 import argparse
-from pathlib import Path
 
-from core.cli import sources
-from core.cli.terminal import Ticker, say
+from core.cli.results import findings_for
+from core.cli.terminal import say
 from core.errors import InkatlasError
-from core.ink.reading import DEMO_NAME
-from core.report.exports import Findings, write_all
+from core.ink.files import read_file
+from core.report.exports import write_all
 from core.report.wording import contents, count
-from core.styles.settings import SETTINGS, Settings
-from core.workspace import datasets, runs
+from core.styles.catalogue import Catalogue
+from core.styles.settings import SETTINGS, CatalogueSettings, Settings
+from core.workspace.catalogues import save_catalogue
 from core.workspace.database import Workspace
 
 
 def styles(args: argparse.Namespace) -> None:
     settings = _settings(args)
-    workspace = Workspace.at(args.workspace)
-    first, *others = args.sources
-    dataset = None if others or args.flip_y else sources.named_dataset(args, first)
-    if dataset:
-        ink = datasets.load_ink(workspace, dataset)
-    else:
-        reading = sources.require_ink(args, sources.read(args))
-        name = DEMO_NAME if first == "demo" else Path(first).absolute().name
-        ink, dataset = reading.ink, datasets.dataset_with(workspace, reading, name)
-    args.out.mkdir(parents=True, exist_ok=True)
-    run, cached = runs.ensure_run(workspace, dataset, settings, lambda: ink, Ticker())
-    write_all(Findings(run, ink, runs.load_characters(workspace, run.id)), args.out)
-    held = contents(dataset.samples, dataset.labels, dataset.writers)
-    say(f"Found {count(run.styles, 'style')} in {held}{' (from the cache)' * cached}.")
+    if args.out.is_file():
+        raise InkatlasError(f"{args.out} is a file, but --out has to name a folder.")
+    findings, cached = findings_for(args, settings)
+    write_all(findings, args.out)
+    for edit, reason in findings.not_carried:
+        say(f"Not applied to this run: {edit}, as {reason}.")
+    held = contents(*findings.counts) + " (from the cache)" * cached
+    say(f"Found {count(findings.styles, 'style')} in {held}.")
     say(f"Open {args.out / 'report.html'} to see them.")
 
 
@@ -37,6 +31,12 @@ def _settings(args: argparse.Namespace) -> Settings:
     kind = SETTINGS[args.method]
     names = {name for each in SETTINGS.values() for name in each.options()}
     given = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+    if args.catalogue:
+        if given.keys() - {"seed"} or args.method != "atlas":
+            args.usage_error("--catalogue takes no method, and no setting but --seed")
+        catalogue = Catalogue.from_json(read_file(args.catalogue))
+        saved = save_catalogue(Workspace.at(args.workspace), catalogue)
+        return CatalogueSettings(catalogue=saved.id, **given)
     for name in given.keys() - kind.options():
         args.usage_error(f"--{name.replace('_', '-')} is not a setting of --method {args.method}")
     try:

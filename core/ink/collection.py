@@ -8,11 +8,14 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from core.arrays import FloatArray, IntArray, TextArray, encode, members, offsets_of, ranges, texts
+from core.errors import InkatlasError
 
 IDENTITY = ("sample", "label", "writer")
 CHANNELS = ("t", "pressure")
+MIXED = "Pen ink and images cannot share a dataset. Import them separately."
 
 
 def alphabetical(labels: Iterable[str]) -> list[str]:
@@ -29,13 +32,17 @@ def alphabetical(labels: Iterable[str]) -> list[str]:
 
 @dataclass(frozen=True, eq=False)
 class Ink:
-    """Samples made of strokes made of points, none of them empty. `y` grows downward."""
+    """Samples made of strokes made of points, none of them empty. `y` grows downward.
+
+    A collection of letter crops has an image for each sample instead, and no strokes at all.
+    """
 
     xy: FloatArray  # (points, 2), in the source's units
     stroke_offsets: IntArray  # (strokes + 1,), into the points
     sample_offsets: IntArray  # (samples + 1,), into the strokes
     fields: Mapping[str, TextArray]  # IDENTITY, then metadata: (samples,) each, "" if unknown
     channels: Mapping[str, FloatArray] = field(default_factory=dict)  # (points,), NaN if unknown
+    images: NDArray[np.object_] | None = None  # (samples,), each a file's bytes
 
     @classmethod
     def from_strokes(
@@ -53,10 +60,18 @@ class Ink:
         )
 
     @classmethod
+    def from_images(cls, images: Sequence[bytes], **fields: Sequence[str]) -> "Ink":
+        strokeless = cls.from_strokes([[]] * len(images), **fields)
+        return replace(strokeless, images=np.fromiter(images, dtype=object))
+
+    @classmethod
     def join(cls, parts: Sequence["Ink"]) -> "Ink":
         """One collection after another. A field or channel that a part lacks is unknown there."""
         if len(parts) <= 1:
             return parts[0] if parts else cls.from_strokes([])
+        images = [part.images for part in parts if part.images is not None]
+        if 0 < len(images) < len(parts):
+            raise InkatlasError(MIXED)
         fields = dict.fromkeys(name for part in parts for name in part.fields)
         channels = [name for name in CHANNELS if any(name in part.channels for part in parts)]
         return cls(
@@ -65,6 +80,7 @@ class Ink:
             offsets_of(np.concatenate([part.stroke_counts for part in parts])),
             {name: np.concatenate([part.field(name) for part in parts]) for name in fields},
             {name: np.concatenate([part.channel(name) for part in parts]) for name in channels},
+            np.concatenate(images) if images else None,
         )
 
     def __len__(self) -> int:
@@ -108,12 +124,20 @@ class Ink:
         return {label: groups[label] for label in alphabetical(labels)}
 
     @cached_property
+    def writer_codes(self) -> IntArray:
+        """A number for each sample's writer, or -1 where none is known."""
+        names, codes = encode(self.fields["writer"])
+        return codes - ("" in names)
+
+    @cached_property
     def digest(self) -> str:
         """A hash of everything in the collection."""
         fields = {name: values.tolist() for name, values in self.fields.items() if any(values)}
         digest = hashlib.sha256(json.dumps([fields, list(self.channels)], sort_keys=True).encode())
         for array in (self.xy, self.stroke_offsets, self.sample_offsets, *self.channels.values()):
             digest.update(np.ascontiguousarray(array).data)
+        for image in () if self.images is None else self.images:
+            digest.update(hashlib.sha256(image).digest())
         return digest.hexdigest()
 
     def counts(self) -> dict[str, int]:
@@ -147,8 +171,11 @@ class Ink:
             offsets_of(counts),
             {name: values[samples] for name, values in self.fields.items()},
             {name: values[points] for name, values in self.channels.items()},
+            None if self.images is None else self.images[samples],
         )
 
     def flipped(self) -> "Ink":
         """Upside down. Adding zero keeps -0.0 out of hashes and exports."""
+        if self.images is not None:
+            raise InkatlasError("Only pen ink can be flipped, and these are images.")
         return replace(self, xy=self.xy * (1, -1) + 0.0)

@@ -31,6 +31,7 @@ class Files:
     name: str  # of the folder or ZIP; "" for single files
     loaders: dict[str, Loader] = field(default_factory=dict)
     included: dict[str, Any] = field(default_factory=dict)  # parts of other files, as parsed
+    noted: dict[str, Any] = field(default_factory=dict)  # what readers worked out about them all
     unpacked: int = 0
 
     @classmethod

@@ -14,9 +14,9 @@ import numpy as np
 from core import limits
 from core.arrays import texts
 from core.errors import BadFileError
-from core.ink.collection import Ink
+from core.ink.collection import MIXED, Ink
 from core.ink.files import Files, Loader, decode, is_clutter, is_zip, read_file, relative_names
-from core.ink.formats import delimited, parquet, uji, unipen
+from core.ink.formats import crops, delimited, parquet, uji, unipen
 from core.progress import Progress, silent
 
 
@@ -34,7 +34,8 @@ DEMO_NAME = "Demo (synthetic)"
 
 _PAPERWORK = re.compile(r"readme|licen[cs]e|copying|\.(names|md)$", re.IGNORECASE)
 _UNKNOWN = (
-    "it is not an ink table (CSV, TSV or Parquet with columns `x` and `y`), UJI v2 text or UNIPEN."
+    "it is not an ink table (CSV, TSV or Parquet with columns `x` and `y`), UJI v2 text, "
+    "UNIPEN or an image."
 )
 
 
@@ -113,6 +114,10 @@ def read_sources(
             cause = f"no file in it matches {' or '.join(only)}." if only else "it is empty."
             reading.rejected.append(Rejection(files.name, cause))
         _read_all(files, names, reading, progress)
+    if any(file.ink.images is None for file in reading.files):
+        images = [file for file in reading.files if file.ink.images is not None]
+        reading.files = [file for file in reading.files if file.ink.images is None]
+        reading.rejected += [Rejection(file.name, f"it is an image. {MIXED}") for file in images]
     return reading
 
 
@@ -172,7 +177,7 @@ def _read_all(files: Files, names: list[str], reading: Reading, progress: Progre
 
 def _place(name: str, ink: Ink) -> str:
     """Equal files of one collection are copies if this is equal too, and equal samples if not."""
-    if not ink.fields["sample"][0].startswith(f"{name}:"):
+    if ink.images is None and not ink.fields["sample"][0].startswith(f"{name}:"):
         return ""  # The file names its own samples.
     return name if len(ink) == 1 else str(PurePosixPath(name).parent)
 
@@ -181,6 +186,10 @@ def _read_one(files: Files, name: str) -> tuple[str, Ink] | Rejection | None:
     """A file's key and ink, or why it has none. None for a collection's README and the like."""
     try:
         data = files.read(name)
+        if crops.is_image(data):
+            ink = crops.read(data, name, files)
+            facts = repr([ink.fields[key][0] for key in ("label", "writer")]).encode()
+            return hashlib.sha256(data + facts).hexdigest(), ink
         head = decode(data[: 2**16], errors="replace")
         reader = next((reader for reader in FORMATS if reader.recognises(head)), None)
         if reader is None:

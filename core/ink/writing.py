@@ -23,6 +23,8 @@ def check_suffix(path: Path) -> None:
 
 def write_ink(ink: Ink, path: Path) -> None:
     check_suffix(path)
+    if ink.images is not None:
+        raise InkatlasError("Letter crops have no pen points to write as an ink table.")
     name = path.name.lower()
     schema = to_table(ink.take(np.arange(0))).schema
     compression = "gzip" if name.endswith(".gz") else None

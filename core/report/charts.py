@@ -90,3 +90,35 @@ def _top_legend() -> alt.Legend:
 def _name_axis(names: Sequence[str]) -> alt.Axis:
     short = max(map(len, names), default=0) <= 2 or len(names) <= 4
     return alt.Axis(labelAngle=0 if short else -45, labelOverlap=True, title=None)
+
+
+def discovery(curve: FloatArray) -> alt.Chart:
+    rows = pd.DataFrame({"Writers": np.arange(len(curve)) + 1, "Styles": curve})
+    return (
+        alt.Chart(rows.iloc[:: len(rows) // 1000 + 1], height=280)
+        .mark_line(color=COLOURS[0])
+        .encode(
+            alt.X("Writers:Q", title="Writers collected", axis=alt.Axis(tickMinStep=1)),
+            alt.Y("Styles:Q", title="Styles seen"),
+            tooltip=["Writers:Q", alt.Tooltip("Styles:Q", format=".1f")],
+        )
+    )
+
+
+def group_shares(rows: pd.DataFrame) -> alt.LayerChart:
+    """Shares with their intervals, from one character's rows of `tables.groups_table`."""
+    percent = {"format": ".0%"}
+    base = alt.Chart(rows).encode(
+        alt.Y("shown:N", sort=None, title=None, scale={"paddingInner": 0.3}),
+        alt.YOffset("group:N"),
+        alt.Color(
+            "group:N",
+            scale={"range": COLOURS},
+            legend=alt.Legend(orient="top", title=None, columns=3),
+        ),
+        tooltip=["group:N", "writers:Q", {"field": "share", "type": "quantitative", **percent}],
+    )
+    axis = alt.X("low:Q", title="Share", axis=percent, scale={"domain": [0, 1]})
+    bars = base.mark_rule(strokeWidth=2).encode(axis, x2="high:Q")
+    dots = base.mark_circle(size=70, opacity=1).encode(x="share:Q")
+    return (bars + dots).properties(height=110 + 13 * len(rows) + 10 * rows["shown"].nunique())

@@ -1,76 +1,75 @@
 """A run as files: three tables and the report."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
 from core import arrow
-from core.arrays import IntArray
-from core.ink.collection import Ink
-from core.output import replacing
+from core.arrays import TextArray, texts
+from core.findings import Findings
+from core.ink.collection import IDENTITY
+from core.output import write_file
 from core.report import views, wording
 from core.styles.results import Character
-from core.workspace.runs import Run, metrics_columns
+from core.workspace.runs import metrics_columns
 
 _REPORT_CHARACTERS = 150
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")  # noqa: RUF001
 
 
-@dataclass(frozen=True)
-class Findings:
-    """A run with all that is needed to show it."""
-
-    run: Run
-    ink: Ink  # exactly the samples that the run covers
-    characters: Mapping[str, Character]
-
-    def in_ink_order(self, values: Callable[[Character], np.ndarray]) -> np.ndarray:
-        characters = self.characters.values()
-        order = np.argsort(np.concatenate([character.samples for character in characters]))
-        return np.concatenate([values(character) for character in characters])[order]
-
-
 def assignments_csv(findings: Findings) -> bytes:
-    def numbered(stage: str) -> IntArray:
-        return findings.in_ink_order(lambda character: character.clustering.groups(stage)) + 1
+    """With a further column, `style_name`, once a style has a name."""
+    columns = identity(findings)
+    for name, stage in (("cluster", "before"), ("style", "after")):
+        groups = findings.in_ink_order(lambda c, stage=stage: c.clustering.groups(stage))  # type: ignore[misc]
+        columns[name] = groups + 1
+    if any(character.names for character in findings.characters.values()):
+        columns["style_name"] = findings.in_ink_order(_style_names)
+    return to_csv(columns)
 
-    columns = {name: _text(findings.ink.fields[name]) for name in ("sample", "label", "writer")}
-    groups = {"cluster": numbered("before"), "style": numbered("after")}
-    return _csv(columns | {name: arrow.numbers(values) for name, values in groups.items()})
+
+def identity(findings: Findings) -> dict[str, Any]:
+    return {name: findings.ink.fields[name][findings.included] for name in IDENTITY}
+
+
+def _style_names(character: Character) -> TextArray:
+    names = texts(character.names.get(style, "") for style in range(character.style_count))
+    return names[character.clustering.styles]
 
 
 def codes_csv(findings: Findings) -> bytes:
     codes = findings.in_ink_order(lambda character: character.clustering.codes)
-    columns = {f"code_{i}": arrow.numbers(axis) for i, axis in enumerate(codes.T, 1)}
-    return _csv({"sample": _text(findings.ink.fields["sample"])} | columns)
+    columns = {f"code_{i}": axis for i, axis in enumerate(codes.T, 1)}
+    return to_csv({"sample": identity(findings)["sample"]} | columns)
 
 
 def metrics_csv(findings: Findings) -> bytes:
-    columns = metrics_columns(findings.characters.values())
-    return _csv(columns | {"label": _text(columns["label"].to_pylist())})
+    columns = metrics_columns(findings.measured.values())
+    return to_csv(columns | {"label": texts(columns["label"].to_pylist())})
 
 
 def report_html(findings: Findings) -> bytes:
     """One file that needs no network. Handwriting identifies people, so it names no one."""
     blank = np.full(len(findings.ink), "", dtype=object)
     nameless = replace(findings.ink, fields={**findings.ink.fields, "sample": blank})
-    characters = list(findings.characters.values())
+    characters = list(findings.measured.values())
     commonest = set(sorted(characters, key=lambda c: -len(c.samples))[:_REPORT_CHARACTERS])
-    counts = findings.ink.counts()
     page = views.environment().get_template("report.html")
     return page.render(
         run=findings.run,
+        findings=findings,
         described=wording.describe(findings.run.settings),
-        contents=wording.contents(counts["samples"], counts["labels"], counts["writers"]),
+        contents=wording.contents(*findings.counts),
         synthetic=findings.ink.synthetic,
         omitted=len(characters) - len(commonest),
         characters=[
-            (character.label, views.styles_of(nameless, character, 10, 3))
+            (character.label, views.styles_of(nameless, character, 10, 3, evidence=True))
             for character in characters
             if character in commonest
         ],
@@ -89,17 +88,21 @@ FILES = {
 
 def write_all(findings: Findings, folder: Path) -> None:
     for name, make in FILES.items():
-        with replacing(folder / name) as draft:
-            draft.write_bytes(make(findings))
+        write_file(folder / name, make(findings))
 
 
-def _text(values: Iterable[str]) -> pa.Array:
-    """With `'` before whatever a spreadsheet would run as a formula."""
-    return arrow.strings(f"'{value}" if _FORMULA.match(value) else value for value in values)
-
-
-def _csv(columns: Mapping[str, pa.Array]) -> bytes:
+def to_csv(columns: Mapping[str, Any]) -> bytes:
+    """From NumPy or Arrow columns, with `'` before any text that a spreadsheet would run."""
+    table = pa.Table.from_arrays([*map(_cells, columns.values())], [*columns])
     sink = pa.BufferOutputStream()
-    options = pyarrow.csv.WriteOptions(quoting_header="none")
-    pyarrow.csv.write_csv(pa.Table.from_arrays([*columns.values()], [*columns]), sink, options)
+    pyarrow.csv.write_csv(table, sink, pyarrow.csv.WriteOptions(quoting_header="none"))
     return sink.getvalue().to_pybytes()
+
+
+def _cells(values: Any) -> pa.Array:
+    if isinstance(values, pa.Array):
+        return values
+    values = np.asarray(values)
+    if values.dtype.kind in "OU":
+        return arrow.strings(f"'{text}" if _FORMULA.match(text) else text for text in values)
+    return arrow.optional(values) if values.dtype == np.float64 else arrow.numbers(values)

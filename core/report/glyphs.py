@@ -13,7 +13,8 @@ from core.ink.collection import Ink
 # The first stroke takes the text's colour. The others stay apart for colour-blind readers.
 STROKE_COLOURS = ("currentColor", "#e06a10", "#2f8fd6", "#0fa37a", "#c86fa6")
 
-_BOX, _MARGIN = 120, 13
+BOX = 120
+_MARGIN = 13
 _MOST_POINTS = 200  # drawn of one sample, beside each stroke's ends
 _MOST_STROKES = 200
 _ARROW = 10
@@ -24,16 +25,13 @@ def glyphs(ink: Ink, samples: IntArray, numbered: bool = False) -> list[Markup]:
     """The inside of one `viewBox="0 0 120 120"` picture for each sample."""
     if not len(samples):
         return []
+    if ink.images is not None:
+        from core.ink.images import thumbnail
+
+        return [image_element(thumbnail(image)) for image in ink.images[samples]]
     part = ink.take(samples)
     firsts, sizes = part.point_offsets[:-1], np.diff(part.point_offsets)
-    low, high = np.minimum.reduceat(part.xy, firsts), np.maximum.reduceat(part.xy, firsts)
-    extent = (high - low).max(axis=1, keepdims=True)
-    scale = (_BOX - 2 * _MARGIN) / np.where(extent > 1e-300, extent, 1)
-    placed = (part.xy - np.repeat((low + high) / 2, sizes, axis=0)) * np.repeat(
-        scale, sizes, axis=0
-    )
-    placed = np.rint(placed + _BOX / 2).astype(np.int64)
-
+    placed = placed_points(part)
     keep = np.append(True, (placed[1:] != placed[:-1]).any(axis=1))
     moves = np.add.reduceat(keep, firsts)
     keep &= np.cumsum(keep) % np.repeat(-(-moves // _MOST_POINTS), sizes).clip(1) == 0
@@ -47,10 +45,25 @@ def glyphs(ink: Ink, samples: IntArray, numbered: bool = False) -> list[Markup]:
     ]
 
 
+def placed_points(ink: Ink) -> IntArray:
+    """Every point in its own sample's box."""
+    firsts, sizes = ink.point_offsets[:-1], np.diff(ink.point_offsets)
+    low, high = np.minimum.reduceat(ink.xy, firsts), np.maximum.reduceat(ink.xy, firsts)
+    extent = (high - low).max(axis=1, keepdims=True)
+    scale = np.repeat((BOX - 2 * _MARGIN) / np.where(extent > 1e-300, extent, 1), sizes, axis=0)
+    centred = ink.xy - np.repeat((low + high) / 2, sizes, axis=0)
+    return np.rint(centred * scale + BOX / 2).astype(np.int64)
+
+
+def image_element(png: bytes) -> Markup:
+    box = f'x="4" y="4" width="{BOX - 8}" height="{BOX - 8}"'
+    return Markup(f'<image {box} href="data:image/png;base64,{b64encode(png).decode()}"/>')
+
+
 def data_uri(glyph: str) -> str:
     """A picture that stands alone, dark on white, for charts."""
     svg = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_BOX} {_BOX}" width="110" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {BOX} {BOX}" width="110" '
         f'height="110" color="#1f2a44" style="background:#fff" {_PEN}>{glyph}</svg>'
     )
     return "data:image/svg+xml;base64," + b64encode(svg.encode()).decode()
@@ -96,5 +109,5 @@ def _arrow(stroke: list[int]) -> str:
 def _number(number: int, stroke: list[int]) -> str:
     """Set beside the stroke's start, and inside the box."""
     dx, dy = _heading(list(zip(stroke[::2], stroke[1::2], strict=True))) or (0, -1)
-    x, y = np.clip((stroke[0] + 4 * dx + 11 * dy, stroke[1] + 4 * dy - 11 * dx), 7, _BOX - 7)
+    x, y = np.clip((stroke[0] + 4 * dx + 11 * dy, stroke[1] + 4 * dy - 11 * dx), 7, BOX - 7)
     return f'<text x="{x:.0f}" y="{y + 5:.0f}">{number}</text>'

@@ -1,7 +1,7 @@
 """What the templates show, picked from a run, and their rendering."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ import jinja2
 import numpy as np
 from markupsafe import Markup
 
-from core.arrays import FloatArray, IntArray
+from core.arrays import FloatArray, IntArray, thinned
 from core.ink.collection import Ink
 from core.report import wording
 from core.report.glyphs import STROKE_COLOURS, glyphs
@@ -29,6 +29,7 @@ COLOURS = (
 class Glyph:
     drawing: Markup
     caption: str
+    sample: int = -1
 
 
 @dataclass(frozen=True)
@@ -40,9 +41,14 @@ class Group:
     size: int
     share: float
     writers: int
+    writer_share: float
     prototype: Glyph
     examples: list[Glyph]
-    clusters: list["Group"]  # those that joined to make this style
+    name: str = ""
+    note: str = ""
+    description: str = ""
+    stability: str = ""
+    clusters: Sequence["Group"] = ()  # those that joined to make this style
 
 
 def colour(group: int) -> str:
@@ -52,11 +58,10 @@ def colour(group: int) -> str:
 def pictures(ink: Ink, samples: IntArray, numbered: bool = False) -> list[Glyph]:
     """Samples without a name get no caption."""
     names, writers = ink.fields["sample"][samples], ink.fields["writer"][samples]
+    rows = zip(glyphs(ink, samples, numbered), names, writers, samples.tolist(), strict=True)
     return [
-        Glyph(drawing, f"{name}, by {writer}" if name and writer else name)
-        for drawing, name, writer in zip(
-            glyphs(ink, samples, numbered), names, writers, strict=True
-        )
+        Glyph(drawing, f"{name}, by {writer}" if name and writer else name, sample)
+        for drawing, name, writer, sample in rows
     ]
 
 
@@ -69,65 +74,92 @@ def sketches(paths: FloatArray) -> list[Glyph]:
     return [Glyph(drawing, "") for drawing in glyphs(ink, np.arange(len(ink)))]
 
 
-def spread(samples: IntArray, count: int) -> IntArray:
-    """At most `count` of them, evenly spaced, so that a gallery shows their whole range."""
-    count = min(count, len(samples))
-    return samples[np.arange(count) * len(samples) // max(count, 1)]
-
-
 def styles_of(
-    ink: Ink, character: Character, examples: int = 0, cluster_examples: int | None = None
+    ink: Ink,
+    character: Character,
+    examples: int = 0,
+    cluster_examples: int | None = None,
+    evidence: bool = False,
 ) -> list[Group]:
     """A character's styles. Their clusters are filled in unless `cluster_examples` is None."""
     clustering = character.clustering
-    style_of = clustering.style_of_cluster
-    joined: dict[int, list[Group]] = {}
+    ranked = ranked_samples(character, "after")
+    styles = _groups(ink, character, ranked, examples)
     if cluster_examples is not None:
-        for cluster in _groups(ink, character, "before", cluster_examples, {}):
-            joined.setdefault(style_of[cluster.number - 1], []).append(cluster)
-    return _groups(ink, character, "after", examples, joined)
+        clusters = _groups(ink, character, ranked_samples(character, "before"), cluster_examples)
+        style_of = clustering.style_of_cluster
+        for i, style in enumerate(styles):
+            styles[i] = replace(
+                style, clusters=[c for c in clusters if style_of[c.number - 1] == i]
+            )
+    if evidence:
+        from core.insights.description import describe
+        from core.insights.stability import in_a_word, stability
+
+        for i, score in enumerate(stability(clustering.codes, clustering.styles)):
+            words = describe(ink, ranked[i]), in_a_word(score)
+            styles[i] = replace(styles[i], description=words[0], stability=words[1])
+    return [
+        replace(style, name=character.names.get(i, ""), note=character.notes.get(i, ""))
+        for i, style in enumerate(styles)
+    ]
+
+
+def ranked_samples(character: Character, stage: str) -> dict[int, IntArray]:
+    """Each group's samples as positions in the ink, the most typical first."""
+    return {i: character.samples[rows] for i, rows in character.clustering.ranked(stage).items()}
 
 
 def _groups(
-    ink: Ink, character: Character, stage: str, examples: int, joined: Mapping[int, list[Group]]
+    ink: Ink, character: Character, ranked: Mapping[int, IntArray], examples: int
 ) -> list[Group]:
-    ranked = [character.samples[group] for group in character.clustering.ranked(stage)]
-    prototypes = pictures(ink, np.array([group[0] for group in ranked]), numbered=True)
-    shown = [spread(group[1:], examples) for group in ranked]
-    drawn = iter(pictures(ink, np.concatenate(shown)))
+    def writers(samples: IntArray) -> int:
+        return int(np.count_nonzero(np.unique(ink.writer_codes[samples]) >= 0))
+
+    prototypes = pictures(ink, np.array([group[0] for group in ranked.values()]), numbered=True)
+    shown = {index: thinned(group[1:], examples) for index, group in ranked.items()}
+    drawn = iter(pictures(ink, np.concatenate(list(shown.values()))))
+    everyone = max(writers(character.samples), 1)
     return [
         Group(
             number=index + 1,
             colour=colour(index),
             size=len(group),
             share=len(group) / len(character.samples),
-            writers=len(set(ink.fields["writer"][group].tolist()) - {""}),
-            prototype=prototypes[index],
+            writers=(users := writers(group)),
+            writer_share=users / everyone,
+            prototype=prototype,
             examples=[next(drawn) for _ in shown[index]],
-            clusters=joined.get(index, []),
         )
-        for index, group in enumerate(ranked)
+        for (index, group), prototype in zip(ranked.items(), prototypes, strict=True)
     ]
 
 
-def merge_tree(clustering: Clustering, styles: Iterable[Group]) -> dict[str, Any]:
-    """The tree's layout: a row for each cluster, and heights from 0 to 1."""
-    tree = clustering.tree
-    top = max(tree.threshold_after(len(tree.heights)), clustering.threshold)
-    clusters = {c.number - 1: (c, style.colour) for style in styles for c in style.clusters}
-    order = tree.leaf_order()
-    nodes = [(0.0, float(order.index(leaf)), clusters[leaf][1]) for leaf in range(tree.clusters)]
+def merge_tree(ink: Ink, found: Character, shown: Clustering) -> dict[str, Any]:
+    """The layout of the method's own tree, cut and coloured as `shown`: a row for each cluster."""
+    tree = shown.tree
+    top = max(tree.threshold_after(len(tree.heights)), shown.threshold)
+    clusters = _groups(ink, found, ranked_samples(found, "before"), 0)
+    order, style_of = tree.leaf_order(), shown.style_of_cluster
+    nodes = [
+        (0.0, float(order.index(leaf)), colour(style_of[leaf])) for leaf in range(tree.clusters)
+    ]
     joins = []
     for step, ((a, b), height) in enumerate(zip(tree.pairs, tree.heights / top, strict=True)):
-        shade = nodes[a][2] if step < clustering.steps else ""
+        shade = nodes[a][2] if step < shown.steps else ""
         joins.append((nodes[a], nodes[b], height, shade))
         nodes.append((height, (nodes[a][1] + nodes[b][1]) / 2, shade))
+    leaves = [clusters[leaf] for leaf in order]
     return {
-        "leaves": [clusters[leaf] for leaf in order],
+        "leaves": leaves,
         "joins": joins,
-        "threshold": clustering.threshold,
-        "cut": clustering.threshold / top,
+        "threshold": shown.threshold,
+        "cut": shown.threshold / top,
     }
+
+
+def legend(ink: Ink) -> Markup:
+    return render("legend") if ink.images is None else Markup()
 
 
 def render(macro: str, *args: Any, **kwargs: Any) -> Markup:
@@ -153,5 +185,9 @@ def environment() -> jinja2.Environment:
     )
     templates.filters |= {"counted": wording.count, "percent": wording.percent}
     templates.filters["label"] = wording.label_text
-    templates.globals |= {"stroke_colours": STROKE_COLOURS, "measures": wording.MEASURES}
+    templates.globals |= {
+        "stroke_colours": STROKE_COLOURS,
+        "measures": wording.MEASURES,
+        "stability": wording.STABILITY,
+    }
     return templates

@@ -51,6 +51,11 @@ MEASURES = {
         "How much each group overlaps the one most like it. Lower is better, and 0 is the best.",
     ),
 }
+STABILITY = {
+    "solid": "It comes back almost unchanged when a fifth of the samples are left out.",
+    "likely": "It comes back in large part when a fifth of the samples are left out.",
+    "doubtful": "It is tiny, or falls apart when a fifth of the samples are left out.",
+}
 
 
 def count(number: int, noun: str) -> str:
@@ -80,6 +85,4 @@ def describe(settings: Settings) -> str:
         for field in fields(settings)
         if field.name in options and (value := getattr(settings, field.name)) != field.default
     ]
-    if settings.thresholds:
-        changed.append(f"{count(len(settings.thresholds), 'threshold')} chosen by hand")
     return ", ".join([settings.method, *changed])

@@ -8,6 +8,7 @@ from core.arrays import FloatArray, IntArray, members
 from core.ink.collection import Ink
 from core.progress import Progress
 from core.styles.results import Clustering, MergeTree, Model, by_size
+from core.styles.scaling import CODE_SIZE, REPRESENTATIVES, Scaling
 from core.styles.separation import merge_tree, natural_steps, neighbour_graph
 from core.styles.settings import AtlasSettings
 from core.styles.shapes import Shapes
@@ -15,8 +16,6 @@ from core.styles.shapes import Shapes
 _PIECES = 40
 _SAMPLES_A_PIECE = 4
 _WARD_POWER = 1.35  # Above 1, an odd shape keeps its own piece for longer.
-_REPRESENTATIVES = 256
-_CODE_SIZE = 16
 _CHUNK = 4096
 
 
@@ -38,9 +37,9 @@ class Atlas:
         tree = merge_tree(distances, graph, shapes.looks[landmarks], found)
 
         chosen = _representatives(found)
-        project = _Scaling(distances[np.ix_(chosen, chosen)])
+        project = Scaling(distances[np.ix_(chosen, chosen)])
         pieces = np.empty(len(samples), np.int64)
-        codes = np.empty((len(samples), _CODE_SIZE), np.float32)
+        codes = np.empty((len(samples), CODE_SIZE), np.float32)
         pieces[landmarks], codes[landmarks] = found, project(distances[:, chosen])
         for start in range(0, len(rest), _CHUNK):
             part = rest[start : start + _CHUNK]
@@ -84,20 +83,4 @@ def _representatives(pieces: IntArray) -> IntArray:
     places = np.empty(len(pieces))
     for group in members(pieces):
         places[group] = np.arange(len(group)) / np.sqrt(len(group))
-    return np.argsort(places, kind="stable")[:_REPRESENTATIVES]
-
-
-class _Scaling:
-    """Landmark multidimensional scaling (de Silva and Tenenbaum): distances in, vectors out."""
-
-    def __init__(self, distances: FloatArray) -> None:
-        squared = distances.astype(np.float64) ** 2
-        self.means = squared.mean(axis=0)
-        gram = (self.means + self.means[:, None] - squared - self.means.mean()) / 2
-        values, vectors = (part[..., : -_CODE_SIZE - 1 : -1] for part in np.linalg.eigh(gram))
-        kept = np.count_nonzero(values > 1e-6)
-        self.axes = np.zeros((len(distances), _CODE_SIZE))
-        self.axes[:, :kept] = vectors[:, :kept] / np.sqrt(values[:kept])
-
-    def __call__(self, distances: FloatArray) -> FloatArray:
-        return (self.means - distances**2) @ self.axes / 2
+    return np.argsort(places, kind="stable")[:REPRESENTATIVES]

@@ -20,6 +20,10 @@ _SQUARE = 0.9  # and of the proportions
 
 def draw(ink: Ink, samples: IntArray) -> FloatArray:
     """(samples, SIZE, SIZE) darkness from 0 to 1. A line drawn twice looks like one drawn once."""
+    if ink.images is not None:
+        from core.ink.images import fitted
+
+        return np.array([fitted(image, SIZE, MARGIN) for image in ink.images[samples]])
     pictures = np.zeros((len(samples), SIZE, SIZE), np.float32)
     _draw(*kernel_arguments(ink, samples), pictures)
     return pictures

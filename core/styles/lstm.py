@@ -1,10 +1,10 @@
 """The thesis method: k-means on an LSTM autoencoder's codes, then a merge of centroids by DTW."""
 
 import numpy as np
-from scipy.cluster.hierarchy import linkage
 from sklearn.cluster import KMeans
 
 from core.arrays import FloatArray, IntArray, members
+from core.errors import InkatlasError
 from core.ink.collection import Ink
 from core.progress import Progress
 from core.styles.autoencoder import Autoencoder, train
@@ -20,6 +20,8 @@ class Lstm:
     def __init__(
         self, ink: Ink, settings: LstmSettings, model: Model | None, progress: Progress
     ) -> None:
+        if ink.images is not None:
+            raise InkatlasError("`lstm` needs pen paths, which letter crops lack. Use `atlas`.")
         self.settings = settings
         self.network = Autoencoder(settings)
         steps = preprocess(ink, settings.points)
@@ -37,10 +39,7 @@ class Lstm:
         clusters = by_size(found)
         centroids = np.array([codes[group].mean(axis=0) for group in members(clusters)])
         distances = cdist_dtw(to_positions(self.network.decode(centroids))[..., :2], summed=True)
-        pairs = distances[np.triu_indices(len(centroids), 1)]
-        tree = MergeTree.from_linkage(
-            linkage(pairs, "complete") if len(pairs) else np.empty((0, 3))
-        )
+        tree = MergeTree.complete(distances)
         threshold = self.settings.threshold
         return Clustering(codes, clusters, tree, threshold, tree.steps_below(threshold))
 

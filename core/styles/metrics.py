@@ -4,42 +4,44 @@ The three classic measures equal scikit-learn's. They are computed here because 
 as long as a whole run, and because one pass over the distances serves before and after the merge.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterable
 
 import numpy as np
 
 from core.arrays import FloatArray, IntArray
+from core.ink.collection import Ink
 from core.styles.dtw import cdist_dtw
-from core.styles.results import STAGES, Clustering, Metrics, euclidean
+from core.styles.paths import plain_paths
+from core.styles.results import STAGES, Clustering, Metrics, by_size, euclidean_blocks
 
 SILHOUETTE_SAMPLES = 10_000
 DTW_SILHOUETTE_SAMPLES = 1_000
 
-_BLOCK = 64
 _TINY = 1e-6
 
 
-def measure(
-    clustering: Clustering, paths: FloatArray, writers: IntArray, seed: int
-) -> dict[str, Metrics]:
-    """Each stage's metrics. `paths` is (samples, steps, 2); an unknown writer is negative."""
+def measure(ink: Ink, samples: IntArray, clustering: Clustering, seed: int) -> dict[str, Metrics]:
+    """Each stage's metrics for one character."""
     codes = clustering.codes.astype(np.float64)
+    stages = [by_size(clustering.groups(stage)) for stage in STAGES]
     shuffled = np.random.default_rng(seed).permutation(len(codes))
     many, few = shuffled[:SILHOUETTE_SAMPLES], shuffled[:DTW_SILHOUETTE_SAMPLES]
-    picked, warped = codes[many], cdist_dtw(paths[few])
-    plain = _silhouettes(clustering, many, lambda rows: euclidean(picked[rows], picked))
-    by_dtw = _silhouettes(clustering, few, lambda rows: warped[rows])
+    plain = _silhouettes([groups[many] for groups in stages], euclidean_blocks(codes[many]))
+    by_dtw: list[float | None] = [None, None]
+    if ink.images is None:
+        warped = cdist_dtw(plain_paths(ink, samples[few]))
+        by_dtw = _silhouettes([groups[few] for groups in stages], [warped])
     return {
         stage: Metrics(
             samples=len(codes),
-            groups=int((groups := clustering.groups(stage)).max()) + 1,
-            silhouette=plain[stage],
+            groups=int(groups.max()) + 1,
+            silhouette=plain[i],
             calinski_harabasz=calinski_harabasz(codes, groups),
             davies_bouldin=davies_bouldin(codes, groups),
-            dtw_silhouette=by_dtw[stage],
-            writer_agreement=writer_agreement(groups, writers),
+            dtw_silhouette=by_dtw[i],
+            writer_agreement=writer_agreement(groups, ink.writer_codes[samples]),
         )
-        for stage in STAGES
+        for i, (stage, groups) in enumerate(zip(STAGES, stages, strict=True))
     }
 
 
@@ -88,20 +90,12 @@ def _centres(codes: FloatArray, groups: IntArray) -> tuple[FloatArray, IntArray]
     return np.column_stack([np.bincount(groups, axis) for axis in codes.T]) / sizes[:, None], sizes
 
 
-def _silhouettes(
-    clustering: Clustering, picked: IntArray, distances: Callable[[slice], FloatArray]
-) -> dict[str, float | None]:
-    """Both stages' silhouettes. A style's distance sums are its clusters' added up."""
-    identity = np.eye(clustering.tree.clusters)
-    belongs = identity[clustering.clusters[picked]]
-    blocks = (slice(start, start + _BLOCK) for start in range(0, len(picked), _BLOCK))
-    sums = np.concatenate([distances(rows) @ belongs for rows in blocks])
-    return {
-        "before": _silhouette(sums, clustering.clusters[picked]),
-        "after": _silhouette(
-            sums @ identity[clustering.style_of_cluster], clustering.styles[picked]
-        ),
-    }
+def _silhouettes(stages: list[IntArray], blocks: Iterable[FloatArray]) -> list[float | None]:
+    """Both stages' silhouettes in one pass over the distances, which come some rows at a time."""
+    before, after = (np.eye(groups.max() + 1)[groups] for groups in stages)
+    belongs = np.hstack((before, after))
+    sums = np.hsplit(np.concatenate([block @ belongs for block in blocks]), [before.shape[1]])
+    return list(map(_silhouette, sums, stages))
 
 
 def _silhouette(sums: FloatArray, groups: IntArray) -> float | None:

@@ -28,7 +28,8 @@ def resample(ink: Ink, samples: IntArray, points: int, lift: float = 1.0) -> Flo
 def steadied(ink: Ink, samples: IntArray) -> Ink:
     """The samples with the stair steps of a coarse tablet smoothed out. Fine ink stays as it is."""
     part = ink.take(samples)
-    _steady(part.xy, part.stroke_offsets, part.sample_offsets)
+    if part.images is None:
+        _steady(part.xy, part.stroke_offsets, part.sample_offsets)
     return part
 
 

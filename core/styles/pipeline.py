@@ -8,19 +8,23 @@ from typing import Protocol
 import numba
 from threadpoolctl import threadpool_limits
 
-from core.arrays import IntArray, encode
+from core.arrays import IntArray
 from core.ink.collection import Ink
 from core.progress import Progress, silent
+from core.styles.catalogue import Catalogue
 from core.styles.metrics import measure
-from core.styles.paths import plain_paths
 from core.styles.results import Character, Clustering, Model
 from core.styles.settings import Settings
 
-_METHODS = {"atlas": "core.styles.atlas:Atlas", "lstm": "core.styles.lstm:Lstm"}
+_METHODS = {
+    "atlas": "core.styles.atlas:Atlas",
+    "lstm": "core.styles.lstm:Lstm",
+    "catalogue": "core.styles.matching:Matching",
+}
 
 
 class Method(Protocol):
-    """Made from `(ink, settings, model, progress)`, where it does what concerns all the ink."""
+    """Made from `(ink, settings, given, progress)`, where it does what concerns all the ink."""
 
     @property
     def model(self) -> Model | None:
@@ -31,26 +35,27 @@ class Method(Protocol):
 
 
 def find_styles(
-    ink: Ink, settings: Settings, model: Model | None = None, progress: Progress = silent
+    ink: Ink,
+    settings: Settings,
+    given: Model | Catalogue | None = None,
+    progress: Progress = silent,
 ) -> tuple[dict[str, Character], Model | None]:
-    """Every character's styles. A model from a run with the same `model_key` saves the training."""
+    """Every character's styles.
+
+    `given` is the catalogue to apply, or a model with the same `model_key`, which saves training.
+    """
     progress("Preparing", 0, 1)
     module, name = _METHODS[settings.method].split(":")
     make: Callable[..., Method] = getattr(import_module(module), name)
-    method = make(ink, settings, model, progress)
-    names, writers = encode(ink.fields["writer"])
-    writers = writers - ("" in names)
+    method = make(ink, settings, given, progress)
 
     def study(label: str) -> Character:
         samples = ink.characters[label]
         clustering = method.cluster(samples)
-        if label in settings.thresholds:
-            clustering = clustering.at_threshold(settings.thresholds[label])
-        elif settings.styles:
+        if settings.styles:
             clustering = clustering.with_styles(settings.styles)
-        paths = plain_paths(ink, samples)
-        metrics = measure(clustering, paths, writers[samples], settings.seed)
-        return Character(label, samples, clustering, metrics)
+        metrics = measure(ink, samples, clustering, settings.seed)
+        return Character(label, samples, clustering, metrics, *clustering.words)
 
     largest_first = sorted(ink.characters, key=lambda label: -len(ink.characters[label]))
     pool = ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS)

@@ -1,13 +1,15 @@
 """What a method finds. Clusters and styles are numbered from 0 here, largest first."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from core.arrays import FloatArray, IntArray, members
+from core.arrays import FloatArray, IntArray, members, thinned
 
 STAGES = ("before", "after")
+CANDIDATE = "Candidate new style"
 
 _REFERENCES = 200
 
@@ -22,6 +24,18 @@ class MergeTree:
     @classmethod
     def from_linkage(cls, linkage: FloatArray) -> "MergeTree":
         return cls(linkage[:, :2].astype(np.int64), np.maximum.accumulate(linkage[:, 2]))
+
+    @classmethod
+    def single(cls) -> "MergeTree":
+        return cls.from_linkage(np.empty((0, 3)))
+
+    @classmethod
+    def complete(cls, distances: FloatArray) -> "MergeTree":
+        """By complete linkage, from the distances between the clusters."""
+        from scipy.cluster.hierarchy import linkage
+
+        pairs = distances[np.triu_indices(len(distances), 1)]
+        return cls.from_linkage(linkage(pairs, "complete")) if len(pairs) else cls.single()
 
     @property
     def clusters(self) -> int:
@@ -60,6 +74,8 @@ class Clustering:
     tree: MergeTree
     threshold: float
     steps: int
+    by_hand: IntArray | None = None  # (samples,): the styles after edits, which overrule the tree
+    words: tuple[Mapping[int, str], Mapping[int, str]] = ({}, {})  # a catalogue's names and notes
 
     def at_threshold(self, threshold: float) -> "Clustering":
         return replace(self, threshold=threshold, steps=self.tree.steps_below(threshold))
@@ -70,20 +86,24 @@ class Clustering:
 
     @cached_property
     def styles(self) -> IntArray:
+        if self.by_hand is not None:
+            return self.by_hand
         return by_size(self.tree.roots(self.steps)[self.clusters])
 
     @property
     def style_of_cluster(self) -> IntArray:
-        styles = np.empty(self.tree.clusters, np.int64)
-        styles[self.clusters] = self.styles
-        return styles
+        """The style that holds most of each cluster. Without edits, it holds all of it."""
+        counts = np.zeros((self.tree.clusters, self.styles.max() + 1), np.int64)
+        np.add.at(counts, (self.clusters, self.styles), 1)
+        return counts.argmax(axis=1)
 
     def groups(self, stage: str) -> IntArray:
         return self.clusters if stage == "before" else self.styles
 
-    def ranked(self, stage: str) -> list[IntArray]:
-        """Each group's members, from its prototype to its least typical."""
-        return [most_central_first(self.codes, group) for group in members(self.groups(stage))]
+    def ranked(self, stage: str) -> dict[int, IntArray]:
+        """Each group's members, from its prototype to its least typical. Edits can empty one."""
+        groups = enumerate(members(self.groups(stage)))
+        return {i: most_central_first(self.codes, group) for i, group in groups if len(group)}
 
 
 @dataclass(frozen=True)
@@ -105,6 +125,19 @@ class Character:
     samples: IntArray  # positions in the ink
     clustering: Clustering
     metrics: dict[str, Metrics]  # by stage
+    names: Mapping[int, str] = field(default_factory=dict)  # by style
+    notes: Mapping[int, str] = field(default_factory=dict)
+
+    @property
+    def style_count(self) -> int:
+        return int(self.clustering.styles.max()) + 1
+
+    def title(self, style: int) -> str:
+        return self.names.get(style) or f"Style {style + 1}"
+
+    def members(self, style: int) -> IntArray:
+        """As positions in the ink."""
+        return self.samples[self.clustering.styles == style]
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,16 +160,24 @@ def by_size(groups: IntArray) -> IntArray:
 
 def euclidean(these: FloatArray, those: FloatArray) -> FloatArray:
     """Distances (n, m) between two sets of vectors."""
-    centre = those.mean(axis=0, dtype=np.float64)
-    a, b = these - centre, those - centre
+    return next(euclidean_blocks(these, those, rows=len(these)))
+
+
+def euclidean_blocks(
+    these: FloatArray, those: FloatArray | None = None, rows: int = 32
+) -> Iterator[FloatArray]:
+    """The same some rows at a time, which stay in the processor's cache."""
+    centre = these.mean(axis=0, dtype=np.float64)
+    a, b = these - centre, (these if those is None else those) - centre
     # One product gives |a|² + |b|² - 2ab.
     left = np.column_stack((a, (a**2).sum(axis=1), np.ones(len(a))))
-    right = np.column_stack((-2 * b, np.ones(len(b)), (b**2).sum(axis=1)))
-    squared = left @ right.T
-    return np.sqrt(np.abs(squared, out=squared), out=squared)
+    right = np.vstack((-2 * b.T, np.ones(len(b)), (b**2).sum(axis=1)))
+    for start in range(0, len(left), rows):
+        squared = left[start : start + rows] @ right
+        yield np.sqrt(np.abs(squared, out=squared), out=squared)
 
 
 def most_central_first(codes: FloatArray, group: IntArray) -> IntArray:
     """A group's members by their mean distance to the others, or to a spread of them if many."""
-    references = group[:: -(-len(group) // _REFERENCES)]
+    references = thinned(group, _REFERENCES)
     return group[np.argsort(euclidean(codes[group], codes[references]).sum(axis=1), kind="stable")]

@@ -47,7 +47,7 @@ def merge_tree(
     )
 
     mean_looks = belongs.T @ looks / sizes[:, None]
-    typical = means.diagonal() @ sizes / len(groups)
+    typical = float(means.diagonal() @ sizes) / len(groups)
     nodes, alive = np.arange(count), np.ones(count, bool)
     steps = []
     for new in range(count, 2 * count - 1):

@@ -54,7 +54,6 @@ class Settings:
         100,
     )
     seed: int = _training(0, "Seed", "The same seed gives the same result.", 0, 2**31 - 1)
-    thresholds: Mapping[str, float] = field(default_factory=dict)  # chosen by hand, by label
 
     def __post_init__(self) -> None:
         for name, option in self.options().items():
@@ -128,9 +127,20 @@ class LstmSettings(Settings):
     )
 
 
+@dataclass(frozen=True, kw_only=True)
+class CatalogueSettings(Settings):
+    method = "catalogue"
+    version = 1
+    summary = "Sorts the samples into a catalogue's styles, and groups those that fit none."
+
+    catalogue: str  # its id
+
+
+# The methods that find styles from scratch.
 SETTINGS: dict[str, type[Settings]] = {"atlas": AtlasSettings, "lstm": LstmSettings}
 
 
 def settings_from(values: Mapping[str, Any]) -> Settings:
     """The inverse of `Settings.to_dict`."""
-    return SETTINGS[values["method"]](**{k: v for k, v in values.items() if k != "method"})
+    kind = SETTINGS.get(values["method"], CatalogueSettings)
+    return kind(**{k: v for k, v in values.items() if k != "method"})

@@ -30,6 +30,8 @@ class Shapes:
 
     @classmethod
     def of(cls, ink: Ink, samples: IntArray, written: bool = True) -> "Shapes":
+        """Letter crops have only their looks."""
+        written &= ink.images is None
         ink, samples = steadied(ink, samples), np.arange(len(samples))
         chunks = np.split(samples, range(_CHUNK, len(samples), _CHUNK))
         maps = np.concatenate([looks.outline_maps(looks.draw(ink, chunk)) for chunk in chunks])

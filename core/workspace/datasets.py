@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from core import arrow
 from core.arrays import encode, offsets_of, texts
 from core.errors import InkatlasError
-from core.ink.collection import CHANNELS, IDENTITY, Ink
+from core.ink.collection import CHANNELS, IDENTITY, MIXED, Ink
 from core.ink.reading import InkFile, Reading, Rejection, join_files
 from core.workspace.database import Connection, Workspace, insert, select
 
@@ -85,7 +85,7 @@ def delete_dataset(workspace: Workspace, dataset_id: str) -> None:
     """Delete its ink, and its runs unless another dataset shares them."""
     with workspace.transaction() as db:
         db.execute("DELETE FROM datasets WHERE id = ?", [dataset_id])
-        for table in ("files", "samples", "runs"):
+        for table in ("files", "samples", "runs", "edits"):
             db.execute(f"DELETE FROM {table} WHERE dataset = ?", [dataset_id])
         delete_orphans(db)
 
@@ -130,7 +130,8 @@ def load_ink(workspace: Workspace, dataset: Dataset) -> Ink:
         name for code in dict.fromkeys(codes.tolist()) for name in records[code]
     ):
         fields[name] = texts(record.get(name, "") for record in records)[codes]
-    return Ink(np.column_stack((x, y)), offsets_of(sizes), strokes, fields, channels)
+    images = None if rows["image"].null_count else np.fromiter(rows["image"].to_pylist(), object)
+    return Ink(np.column_stack((x, y)), offsets_of(sizes), strokes, fields, channels, images)
 
 
 def _datasets(db: Connection) -> list[Dataset]:
@@ -220,4 +221,9 @@ def _insert_samples(db: Connection, dataset: Dataset, ink: Ink) -> None:
         "stroke_sizes": arrow.lists(ink.stroke_sizes, ink.sample_offsets),
         **{name: arrow.lists(values, ink.point_offsets) for name, values in points.items()},
     }
+    if ink.images is not None:
+        columns["image"] = arrow.blobs(ink.images.tolist())
+    other_kind = "SELECT 1 FROM samples WHERE dataset = ? AND position = 0 AND (image IS NULL) = ?"
+    if db.execute(other_kind, [dataset.id, ink.images is not None]).fetchall():
+        raise InkatlasError(MIXED)
     insert(db, "samples", columns, dataset=dataset.id)

@@ -16,7 +16,7 @@ from typing import Any, Literal
 
 import filelock
 
-from core.output import replacing
+from core.output import write_file
 from core.progress import Losses
 from core.styles.settings import Settings
 from core.workspace.database import Workspace
@@ -101,8 +101,7 @@ class Job:
             return {}
 
     def _write(self, name: str, content: dict[str, Any]) -> None:
-        with replacing(self.folder / name) as draft:
-            draft.write_text(json.dumps(content))
+        write_file(self.folder / name, json.dumps(content).encode())
 
 
 def start_styles(workspace: Workspace, dataset_id: str, digest: str, settings: Settings) -> Job:

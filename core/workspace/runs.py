@@ -11,12 +11,14 @@ import pyarrow as pa
 import safetensors.numpy
 
 from core import arrow
-from core.arrays import FloatArray, offsets_of
+from core.arrays import FloatArray
 from core.errors import InkatlasError
 from core.ink.collection import Ink, alphabetical
 from core.progress import Progress, silent
+from core.styles.catalogue import Catalogue
 from core.styles.results import Character, Clustering, MergeTree, Metrics, Model
-from core.styles.settings import Settings, settings_from
+from core.styles.settings import CatalogueSettings, Settings, settings_from
+from core.workspace.catalogues import read_catalogue
 from core.workspace.database import Connection, Workspace, insert, select
 from core.workspace.datasets import Dataset, delete_orphans, get_dataset
 
@@ -53,12 +55,14 @@ def ensure_run(
     with workspace.transaction() as db:
         if run := _cached(db, dataset, run_id):
             return run, True
-        model = _load_model(db, model_id)
+        given: Model | Catalogue | None = _load_model(db, model_id)
+        if isinstance(settings, CatalogueSettings):
+            given = Catalogue.from_json(read_catalogue(db, settings.catalogue))
 
     from core.styles.pipeline import find_styles
 
     started = time.perf_counter()
-    characters, model = find_styles(ink(), settings, model, progress)
+    characters, model = find_styles(ink(), settings, given, progress)
     run = Run(
         run_id,
         dataset.id,
@@ -89,17 +93,19 @@ def load_characters(workspace: Workspace, run_id: str) -> dict[str, Character]:
     metrics: dict[str, dict[str, Metrics]] = {}
     for _, label, stage, *values in measured:
         metrics.setdefault(label, {})[stage] = Metrics(*values)
-    columns: list[Any] = [rows[name].to_pylist() for name in ("label", "threshold", "steps")]
+    columns: list[Any] = [
+        rows[name].to_pylist() for name in ("label", "words", "threshold", "steps")
+    ]
     for name in ("merge_pairs", "merge_heights", "positions", "clusters", "codes"):
-        values, offsets = arrow.ragged(rows[name])
-        columns.append(np.split(values, offsets[1:-1]))
+        columns.append(arrow.rows_of(rows[name]))
     characters = {}
-    for label, threshold, steps, pairs, heights, samples, clusters, codes in zip(
+    for label, words, threshold, steps, pairs, heights, samples, clusters, codes in zip(
         *columns, strict=True
     ):
         tree = MergeTree(pairs.reshape(-1, 2), heights)
         clustering = Clustering(codes.reshape(len(samples), -1), clusters, tree, threshold, steps)
-        characters[label] = Character(label, samples, clustering, metrics[label])
+        names, notes = ({int(k): v for k, v in each.items()} for each in json.loads(words))
+        characters[label] = Character(label, samples, clustering, metrics[label], names, notes)
     return {label: characters[label] for label in alphabetical(characters)}
 
 
@@ -119,9 +125,8 @@ def load_maps(workspace: Workspace, run_id: str, projection: str) -> dict[str, F
     with workspace.transaction() as db:
         query = "SELECT label, xy FROM maps WHERE run = ? AND projection = ?"
         rows = select(db, query, run_id, projection)
-    values, offsets = arrow.ragged(rows["xy"])
-    places = np.split(values.reshape(-1, 2), offsets[1:-1] // 2)
-    return dict(zip(rows["label"].to_pylist(), places, strict=False))
+    places = (each.reshape(-1, 2) for each in arrow.rows_of(rows["xy"]))
+    return dict(zip(rows["label"].to_pylist(), places, strict=True))
 
 
 def save_map(
@@ -130,7 +135,7 @@ def save_map(
     with workspace.transaction() as db:
         if not any(run.id == run_id for run in _runs(db)):
             raise InkatlasError("The run has been deleted.")
-        xy = _list_column([places.astype(np.float32)])
+        xy = arrow.list_column([places.astype(np.float32)])
         insert(db, "maps", {"xy": xy}, run=run_id, projection=projection, label=label)
 
 
@@ -168,21 +173,17 @@ def _insert_characters(db: Connection, run_id: str, characters: list[Character])
     found = [character.clustering for character in characters]
     columns = {
         "label": arrow.strings(character.label for character in characters),
+        "words": arrow.strings(json.dumps(each.words) for each in found),
         "threshold": arrow.numbers(np.array([each.threshold for each in found], np.float64)),
         "steps": arrow.numbers(np.array([each.steps for each in found])),
-        "merge_pairs": _list_column([each.tree.pairs for each in found]),
-        "merge_heights": _list_column([each.tree.heights for each in found]),
-        "positions": _list_column([character.samples for character in characters]),
-        "clusters": _list_column([each.clusters for each in found]),
-        "codes": _list_column([each.codes for each in found]),
+        "merge_pairs": arrow.list_column([each.tree.pairs for each in found]),
+        "merge_heights": arrow.list_column([each.tree.heights for each in found]),
+        "positions": arrow.list_column([character.samples for character in characters]),
+        "clusters": arrow.list_column([each.clusters for each in found]),
+        "codes": arrow.list_column([each.codes for each in found]),
     }
     insert(db, "characters", columns, run=run_id)
     insert(db, "metrics", metrics_columns(characters), run=run_id)
-
-
-def _list_column(arrays: list[Any]) -> pa.Array:
-    flat = np.concatenate([array.ravel() for array in arrays])
-    return arrow.lists(flat, offsets_of([array.size for array in arrays]))
 
 
 def _pack(model: Model) -> bytes:

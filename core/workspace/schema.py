@@ -20,7 +20,8 @@ MIGRATIONS = (
     CREATE TABLE samples (
         dataset VARCHAR, position BIGINT, sample VARCHAR, label VARCHAR, writer VARCHAR,
         metadata VARCHAR,  -- a JSON object
-        stroke_sizes BIGINT[], x DOUBLE[], y DOUBLE[], t DOUBLE[], pressure DOUBLE[]
+        stroke_sizes BIGINT[], x DOUBLE[], y DOUBLE[], t DOUBLE[], pressure DOUBLE[],
+        image BLOB  -- the file, if the sample is a letter crop
     );
 
     -- Datasets with equal ink share the results and the model of a run.
@@ -32,7 +33,8 @@ MIGRATIONS = (
     CREATE TABLE characters (
         run VARCHAR, label VARCHAR, threshold DOUBLE, steps BIGINT,
         merge_pairs BIGINT[], merge_heights DOUBLE[],
-        positions BIGINT[], clusters BIGINT[], codes FLOAT[]
+        positions BIGINT[], clusters BIGINT[], codes FLOAT[],
+        words VARCHAR  -- JSON: the names and notes that a catalogue gave
     );
     CREATE TABLE metrics (
         run VARCHAR, label VARCHAR, stage VARCHAR, samples BIGINT, groups BIGINT,
@@ -40,5 +42,12 @@ MIGRATIONS = (
         dtw_silhouette DOUBLE, writer_agreement DOUBLE
     );
     CREATE TABLE maps (run VARCHAR, label VARCHAR, projection VARCHAR, xy FLOAT[]);
+
+    CREATE TABLE edits (
+        dataset VARCHAR, id BIGINT, kind VARCHAR, label VARCHAR, run VARCHAR,
+        samples BIGINT[], others BIGINT[], text VARCHAR, known BIGINT,
+        created DOUBLE, undone BOOLEAN DEFAULT false
+    );
+    CREATE TABLE catalogues (id VARCHAR, name VARCHAR, styles BIGINT, created DOUBLE, content BLOB);
     """,
 )

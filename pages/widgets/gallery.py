@@ -1,11 +1,13 @@
 """Any number of samples, a page at a time."""
 
+import numpy as np
 import streamlit as st
 
 from core.arrays import IntArray
+from core.findings import Findings
 from core.ink.collection import Ink
 from core.report.views import pictures, render
-from pages.widgets.sheet import sheet
+from pages.widgets.sheet import selecting_sheet, sheet
 
 _PAGE = 144
 
@@ -13,7 +15,7 @@ _PAGE = 144
 def page_of(count: int, size: int, key: str) -> slice:
     """Draw page numbers if there is more than one page."""
     pages = -(-count // size)
-    page = st.pagination(pages, key=f"{key}_page_of_{count}") if pages > 1 else 1
+    page = st.pagination(pages, key=f"{key}_page_of_{pages}") if pages > 1 else 1
     return slice((page - 1) * size, page * size)
 
 
@@ -22,3 +24,12 @@ def gallery(ink: Ink, samples: IntArray, key: str) -> None:
     shown = samples[page_of(len(samples), _PAGE, key)]
     with pictured:
         sheet(render("gallery", pictures(ink, shown)), key)
+
+
+def selectable_gallery(findings: Findings, samples: IntArray, key: str) -> IntArray:
+    """Returns those that the visitor has selected on the page on show."""
+    pictured = st.container()
+    shown = samples[page_of(len(samples), _PAGE, key)]
+    with pictured:
+        html = render("selectable", pictures(findings.ink, shown))
+        return shown[np.isin(shown, selecting_sheet(html, f"{key}:{len(findings.log)}"))]

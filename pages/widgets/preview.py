@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from core.arrays import thinned
 from core.ink.collection import Ink
 from core.report import views
 from pages.widgets.gallery import page_of
@@ -13,7 +14,7 @@ def preview(ink: Ink, key: str, rows: int) -> None:
     pictured = st.container()
     characters = list(ink.characters.items())[page_of(len(ink.characters), rows, key)]
     shown = [
-        (label, len(samples), views.pictures(ink, views.spread(samples, 20)))
+        (label, len(samples), views.pictures(ink, thinned(samples, 20)))
         for label, samples in characters
     ]
     with pictured:

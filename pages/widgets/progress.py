@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from core.report.exports import Findings
+from core.findings import Findings
+from core.insights.usage import Usage
 from core.report.wording import count, describe
 from core.styles.settings import AtlasSettings, settings_from
 from core.workspace import jobs
@@ -26,7 +27,7 @@ def require_dataset() -> Dataset:
     return dataset
 
 
-def require_findings() -> Findings:
+def require_findings(allow_empty: bool = False) -> Findings:
     """The selected run. Without one, the page ends at the step that leads to it."""
     dataset = require_dataset()
     busy = show_jobs(dataset)
@@ -43,7 +44,30 @@ def require_findings() -> Findings:
                 f"This run leaves out {count(dataset.samples - run.samples, 'newer sample')}."
             )
             st.button("Run again", on_click=selection.start_run, args=(dataset, run.settings))
-    return store.findings(dataset, run)
+    findings = store.findings(dataset, run)
+    if findings.not_carried:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            lost = count(len(findings.not_carried), "edit")
+            st.markdown(
+                f":orange[:material/warning:] {lost} could not be applied to this run.",
+                width="content",
+            )
+            history = selection.link() | {"tab": "History"}
+            st.page_link("pages/curate.py", label="See which, and why", query_params=history)
+    if not findings.characters:
+        st.write("Every sample has been excluded. Bring some back on the Curate page.")
+        if not allow_empty:
+            st.stop()
+    return findings
+
+
+def require_writers() -> tuple[Findings, Usage]:
+    findings = require_findings()
+    usage = store.usage(findings)
+    if not usage.writers:
+        st.write("This ink names no writers. Add a `writer` column and import it again.")
+        st.stop()
+    return findings, usage
 
 
 def show_jobs(dataset: Dataset) -> bool:

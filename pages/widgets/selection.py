@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from core.findings import Findings
 from core.ink.reading import DEMO_NAME, Reading, demo_file
-from core.report.exports import Findings
 from core.report.views import render
 from core.report.wording import label_text
 from core.styles.results import Character

@@ -1,5 +1,6 @@
 """Show the report's templates on a page. Streamlit's own HTML element would strip the SVG."""
 
+import hashlib
 from collections.abc import Callable
 from pathlib import Path
 
@@ -19,6 +20,13 @@ def sheet(html: Markup, key: str, on_pick: Callable[[str], None] | None = None) 
 
     result = _component()(data={"html": str(html)}, key=key, on_pick_change=picked)
     return result["pick"]["value"] if result.get("pick") else None
+
+
+def selecting_sheet(html: Markup, key: str) -> list[int]:
+    """Returns the `data-sample` of each selected button. New content starts with none selected."""
+    key = f"{key}:{hashlib.sha256(html.encode()).hexdigest()[:12]}"
+    result = _component()(data={"html": str(html)}, key=key, on_selected_change=lambda: None)
+    return result.get("selected") or []
 
 
 @st.cache_resource(show_spinner=False)

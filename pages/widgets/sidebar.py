@@ -5,9 +5,10 @@ from typing import Any
 
 import streamlit as st
 
-from core.report.wording import count, describe
+from core.report.wording import describe
 from core.workspace.runs import Run
 from pages.widgets import selection, store
+from pages.widgets.editing import undo_and_redo
 
 
 def show(pages: Sequence[Any]) -> None:
@@ -21,6 +22,7 @@ def show(pages: Sequence[Any]) -> None:
             _choice("dataset", names, dataset.id, run=None, character=None)
             if run := selection.run():
                 _choice("run", run_names(store.runs_of(dataset)), run.id)
+            undo_and_redo(dataset)
             if dataset.synthetic:
                 st.caption("This is synthetic handwriting, made by a program and not by people.")
 
@@ -28,8 +30,7 @@ def show(pages: Sequence[Any]) -> None:
 def run_names(runs: Sequence[Run]) -> dict[str, str]:
     """By id. They are numbered from the oldest."""
     return {
-        run.id: f"Run {len(runs) - age}: {describe(run.settings)} ({count(run.styles, 'style')})"
-        for age, run in enumerate(runs)
+        run.id: f"Run {len(runs) - age}: {describe(run.settings)}" for age, run in enumerate(runs)
     }
 
 

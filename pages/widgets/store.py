@@ -7,13 +7,18 @@ import numpy as np
 import streamlit as st
 
 from core.arrays import FloatArray
+from core.curation.edits import Edit
+from core.findings import Findings
 from core.ink.collection import Ink
 from core.ink.reading import Rejection
-from core.report.exports import Findings
-from core.styles.results import Model
+from core.insights.usage import Usage
+from core.report.views import Glyph, Group, styles_of
+from core.styles.results import Character, Model
 from core.workspace import datasets, runs
+from core.workspace.catalogues import Saved, list_catalogues
 from core.workspace.database import Workspace
 from core.workspace.datasets import Dataset
+from core.workspace.edits import load_edits
 from core.workspace.runs import Run
 
 
@@ -22,11 +27,11 @@ def workspace() -> Workspace:
 
 
 def all_datasets() -> list[Dataset]:
-    return _catalogue(_stamp())[0]
+    return _listing(_stamp())[0]
 
 
 def runs_of(dataset: Dataset) -> list[Run]:
-    return [run for run in _catalogue(_stamp())[1] if run.dataset == dataset.id]
+    return [run for run in _listing(_stamp())[1] if run.dataset == dataset.id]
 
 
 def ink(dataset: Dataset) -> Ink:
@@ -34,7 +39,37 @@ def ink(dataset: Dataset) -> Ink:
 
 
 def findings(dataset: Dataset, run: Run) -> Findings:
-    return _findings(dataset.id, run.id, dataset, run)
+    log = edits(dataset)
+    state = repr([(edit.id, edit.undone) for edit in log])
+    return _findings(dataset.id, run.id, state, dataset, run, log)
+
+
+def edits(dataset: Dataset) -> list[Edit]:
+    return _edits(_stamp(), dataset.id)
+
+
+def catalogues() -> list[Saved]:
+    return _catalogues(_stamp())
+
+
+def styles(
+    findings: Findings,
+    label: str,
+    examples: int = 0,
+    cluster_examples: int | None = None,
+    evidence: bool = True,
+) -> list[Group]:
+    return _styles(findings.key, label, examples, cluster_examples, evidence, findings)
+
+
+def prototypes(findings: Findings) -> list[Glyph]:
+    """Of all characters' styles, in the order of `Usage`."""
+    every = (styles(findings, label, evidence=False) for label in findings.characters)
+    return [style.prototype for each in every for style in each]
+
+
+def usage(findings: Findings) -> Usage:
+    return _usage(findings.key, findings)
 
 
 def files(dataset: Dataset) -> tuple[list[tuple[str, int]], list[Rejection]]:
@@ -52,8 +87,15 @@ def model(model_id: str) -> Model | None:
 
 @st.cache_resource(show_spinner=False)
 def warm_up() -> None:
-    """Once the first page is drawn, import what the charts need, so that they open at once."""
-    threading.Thread(target=import_module, args=["core.report.charts"], daemon=True).start()
+    """Once the first page is drawn, load what the others need, so that they open at once."""
+
+    def load() -> None:
+        import_module("core.report.charts")
+        import_module("core.insights.stability")
+        dash = Ink.from_strokes([[np.eye(2)]])
+        import_module("core.insights.description").describe(dash, np.arange(1))
+
+    threading.Thread(target=load, daemon=True).start()
 
 
 def _stamp() -> str:
@@ -61,7 +103,7 @@ def _stamp() -> str:
 
 
 @st.cache_resource(max_entries=2, show_spinner=False)
-def _catalogue(stamp: str) -> tuple[list[Dataset], list[Run]]:
+def _listing(stamp: str) -> tuple[list[Dataset], list[Run]]:
     return datasets.list_datasets(workspace()), runs.list_runs(workspace())
 
 
@@ -76,10 +118,43 @@ def _ink(dataset_id: str, digest: str, _dataset: Dataset) -> Ink:
 
 
 @st.cache_resource(max_entries=6, show_spinner=False)
-def _findings(dataset_id: str, run_id: str, _dataset: Dataset, _run: Run) -> Findings:
-    whole = ink(_dataset)
-    covered = whole if len(whole) == _run.samples else whole.take(np.arange(_run.samples))
-    return Findings(_run, covered, runs.load_characters(workspace(), run_id))
+def _characters(run_id: str) -> dict[str, Character]:
+    return runs.load_characters(workspace(), run_id)
+
+
+@st.cache_resource(max_entries=6, show_spinner=False)
+def _findings(
+    dataset_id: str, run_id: str, state: str, _dataset: Dataset, _run: Run, _log: list[Edit]
+) -> Findings:
+    return Findings.of(_run, ink(_dataset), _characters(run_id), _log)
+
+
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _edits(stamp: str, dataset_id: str) -> list[Edit]:
+    return load_edits(workspace(), dataset_id)
+
+
+@st.cache_resource(max_entries=2, show_spinner=False)
+def _catalogues(stamp: str) -> list[Saved]:
+    return list_catalogues(workspace())
+
+
+@st.cache_resource(max_entries=512, show_spinner=False)
+def _styles(
+    key: str,
+    label: str,
+    examples: int,
+    cluster_examples: int | None,
+    evidence: bool,
+    _findings: Findings,
+) -> list[Group]:
+    character = _findings.characters[label]
+    return styles_of(_findings.ink, character, examples, cluster_examples, evidence)
+
+
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _usage(key: str, _findings: Findings) -> Usage:
+    return Usage.of(_findings)
 
 
 @st.cache_resource(max_entries=4, show_spinner=False)

@@ -31,10 +31,12 @@ def upload() -> bool:
         st.markdown(
             "An **ink table** (CSV, TSV or Parquet, gzipped or not) has a row for each point, in "
             "writing order, with columns `sample`, `label`, `writer`, `stroke`, `x` and `y`. "
-            "Only `x` and `y` are required. **UNIPEN** and **UJI** files are read as they are."
+            "Only `x` and `y` are required. **UNIPEN** and **UJI** files are read as they are. "
+            "**Letter images** come with a `labels.csv` (`file`, `label`, `writer`) or in a "
+            "folder for each character."
         )
     files = uploader.file_uploader(
-        "Add pen ink: tables, UNIPEN or UJI files, or a ZIP of them. It stays on this machine.",
+        "Add pen ink (tables, UNIPEN, UJI) or a ZIP of letter images. It stays on this machine.",
         accept_multiple_files="directory" if folder else True,
         key=f"upload_{st.session_state.setdefault(_ROUND, 0)}",
     )
@@ -81,7 +83,9 @@ def _offer(reading: Reading, name: str) -> None:
         f"{contents(counts['samples'], counts['labels'], counts['writers'])}."
         + f" Left out as given twice: {count(copies, 'file')}." * bool(copies)
     )
-    if st.toggle("It is upside down: flip it", key=f"flip_{st.session_state[_ROUND]}"):
+    if reading.ink.images is None and st.toggle(
+        "It is upside down: flip it", key=f"flip_{st.session_state[_ROUND]}"
+    ):
         reading = reading.flipped()
     preview(reading.ink, "upload_preview", rows=4)
 

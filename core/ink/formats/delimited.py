@@ -15,16 +15,17 @@ from core.ink.files import Files, decode
 from core.ink.formats import table
 
 _SEPARATORS = ",;\t| "
+_REQUIRED = {"x", "y"}
 _HEAD_LINES = 100
 
 
 def recognises(head: str) -> bool:
-    return _find_header(head) is not None
+    return find_header(head, _REQUIRED) is not None
 
 
 def read(data: bytes, name: str, files: Files) -> Ink:
     text = decode(data)
-    found = _find_header(text[: 2**16])
+    found = find_header(text[: 2**16], _REQUIRED)
     assert found is not None
     skipped, separator, headers = found
     names = table.check_header(headers)
@@ -53,7 +54,7 @@ def _ends_in_total(cells: pa.Table) -> bool:
     return last.rstrip(":") in ("total", "totals", "sum", "grand total") and last != before
 
 
-def _find_header(head: str) -> tuple[int, str, list[str]] | None:
+def find_header(head: str, required: set[str]) -> tuple[int, str, list[str]] | None:
     """The header's line number, separator and cells. A title may stand above it."""
     lines = head.replace("\0", "").split("\n", _HEAD_LINES)[:_HEAD_LINES]
     for separator in _SEPARATORS:
@@ -61,7 +62,7 @@ def _find_header(head: str) -> tuple[int, str, list[str]] | None:
             cells = next(csv.reader([line], delimiter=separator), [])
             names = {table.column_name(cell) for cell in cells}
             # Any sentence splits at spaces, so there the line has to open the file.
-            if {"x", "y"} <= names and (separator != " " or number == 1):
+            if required <= names and (separator != " " or number == 1):
                 return number, separator, cells
     return None
 

@@ -23,6 +23,7 @@ _THOUSANDS = r"^-?[1-9]\d{0,2},\d{3}$"
 def column_name(header: str) -> str:
     """`Sample ID` and `sample` name the same column."""
     name = header.strip().strip('"').strip().lower()
+    name = re.sub(r"^file[ _-]?name$", "file", name)
     return re.sub(r"^(sample|writer|stroke)[ _-]?id$", r"\1", name)
 
 

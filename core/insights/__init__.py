@@ -1,0 +1,1 @@
+"""Using the styles: evidence, audit, coverage and profiles."""

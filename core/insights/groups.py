@@ -1,0 +1,101 @@
+"""Compare style shares between groups of writers. The writer is the unit, not the sample."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import FloatArray, IntArray, TextArray, encode, texts
+from core.errors import InkatlasError
+from core.findings import Findings
+from core.insights.usage import Usage
+
+MOST_GROUPS = 6
+
+_Z = 1.96
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Arrays are (groups, styles), with the styles of `Usage`. NaN where a group has no writer."""
+
+    groups: list[str]
+    writers: IntArray  # who wrote the style's character
+    shares: FloatArray  # the mean over those writers of each one's own share
+    low: FloatArray  # a 95% Wilson interval, with one observation a writer
+    high: FloatArray
+    chance: FloatArray  # (styles,): the false-discovery rate at which the groups would differ
+
+
+def writer_columns(findings: Findings) -> dict[str, dict[str, str]]:
+    """The metadata that describes writers, with each writer's value, where it tells any apart."""
+    ink, columns = findings.ink, {}
+    for name in ink.metadata:
+        values = ink.fields[name][findings.included].tolist()
+        pairs = Counter(zip(ink.fields["writer"][findings.included].tolist(), values, strict=True))
+        commonest: dict[str, tuple[str, int]] = {}
+        for (writer, value), size in pairs.most_common():
+            if writer and value:
+                commonest.setdefault(writer, (value, size))
+        known = sum(size for (writer, value), size in pairs.items() if writer and value)
+        steady = sum(size for _, size in commonest.values()) >= 0.8 * known
+        if steady and len({value for value, _ in commonest.values()}) > 1:
+            columns[name] = {writer: value for writer, (value, _) in commonest.items()}
+    return columns
+
+
+def compare_groups(findings: Findings, column: str) -> Comparison:
+    from scipy.stats import false_discovery_control
+
+    usage, columns = Usage.of(findings), writer_columns(findings)
+    if column not in columns:
+        found = f"These do: {', '.join(columns)}." if columns else "No column does."
+        raise InkatlasError(f"`{column}` does not sort the writers into groups. {found}")
+    values = texts(columns[column].get(writer, "") for writer in usage.writers)
+    known = values != ""
+    groups, codes = encode(_grouped(values[known]))
+    totals = usage.totals[known]
+    own = usage.counts[known] / totals.clip(1)
+    belongs = np.eye(len(groups))[codes].T
+    writers = belongs @ (totals > 0)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        shares = belongs @ own / writers
+        middle = (shares + _Z**2 / (2 * writers)) / (1 + _Z**2 / writers)
+        reach = _Z * np.sqrt(shares * (1 - shares) * writers + _Z**2 / 4) / (writers + _Z**2)
+    chance = false_discovery_control(_shuffle_test(own, totals > 0, belongs))
+    return Comparison(groups, writers.astype(int), shares, middle - reach, middle + reach, chance)
+
+
+def _grouped(values: TextArray) -> TextArray:
+    """Spellings joined, many numbers cut into thirds, and rare values pooled."""
+    spelling = {value.casefold(): value for value, _ in Counter(values).most_common()[::-1]}
+    values = texts(spelling[value.casefold()] for value in values)
+    common = [value for value, _ in Counter(values).most_common()]
+    if len(common) <= MOST_GROUPS:
+        return values
+    try:
+        numbers = np.array([float(value.replace(",", ".")) for value in values])
+    except ValueError:
+        return texts(value if value in common[: MOST_GROUPS - 1] else "(other)" for value in values)
+    thirds = np.searchsorted(np.nanquantile(numbers, [1 / 3, 2 / 3]), numbers)
+    spans = {
+        i: f"{numbers[thirds == i].min():g} to {numbers[thirds == i].max():g}" for i in set(thirds)
+    }
+    return texts(spans[third] for third in thirds)
+
+
+def _shuffle_test(own: FloatArray, wrote: np.ndarray, belongs: FloatArray) -> FloatArray:
+    """Each style's p-value, from dealing the writers into the groups at random."""
+    centred = ((own - own.sum(axis=0) / wrote.sum(axis=0).clip(1)) * wrote).astype(np.float32)
+    both = np.hstack((centred, wrote), dtype=np.float32)
+
+    def between(dealt: FloatArray) -> FloatArray:
+        sums, sizes = np.split(dealt.astype(np.float32) @ both, 2, axis=-1)
+        return (sums**2 / sizes.clip(1)).sum(axis=-2)
+
+    random, observed = np.random.default_rng(0), between(belongs) * (1 - 1e-4) - 1e-9
+    rounds, each, reached = 50, 200, np.zeros(own.shape[1])
+    for _ in range(rounds):
+        orders = random.permuted(np.tile(np.arange(len(own)), (each, 1)), axis=1)
+        reached += (between(belongs[:, orders].transpose(1, 0, 2)) >= observed).sum(axis=0)
+    return (reached + 1) / (rounds * each + 1)

@@ -1,0 +1,127 @@
+"""Build a catalogue from styles, and sort new ink into it without training."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from core.arrays import FloatArray, IntArray, members, offsets_of, thinned
+from core.errors import InkatlasError
+from core.ink.collection import Ink
+from core.progress import Progress
+from core.styles.atlas import Atlas
+from core.styles.catalogue import Catalogue, Entry
+from core.styles.paths import steadied
+from core.styles.results import CANDIDATE, Character, Clustering, MergeTree, by_size
+from core.styles.scaling import REPRESENTATIVES, Scaling
+from core.styles.settings import AtlasSettings, CatalogueSettings
+from core.styles.shapes import Shapes
+
+_EXAMPLES = 24
+_STUDIED = 200  # samples of a style
+_GRID = 1_000
+_SLACK = 1.3
+_CHUNK = 4096
+
+
+def build_catalogue(name: str, ink: Ink, characters: Iterable[Character], by: str) -> Catalogue:
+    by = by if ink.images is None else "looks"
+    entries = []
+    for character in characters:
+        chosen, gaps = [], []
+        for group in members(character.clustering.styles):
+            studied = character.samples[thinned(group, _STUDIED)]
+            distances = Shapes.of(ink, studied, by == "writing").distances()
+            picks = _covering(distances)
+            np.fill_diagonal(distances, np.inf)
+            chosen.append(studied[picks])
+            gaps.append(distances[:, picks].min(axis=1) if len(picks) > 1 else np.empty(0))
+        pooled = np.concatenate(gaps)
+        usual = np.quantile(pooled, 0.9) if len(pooled) else 0.0
+        for style, (examples, own) in enumerate(zip(chosen, gaps, strict=True)):
+            # A small style's reach is not well known, so it leans on the character's.
+            reach = (
+                (np.quantile(own, 0.9) * len(own) + 10 * usual) / (len(own) + 10)
+                if len(own)
+                else usual
+            )
+            radius = round(float(_SLACK * max(reach, 0.25)), 4)
+            words = character.title(style), character.notes.get(style, "")
+            entries.append(Entry(character.label, *words, radius, _anonymous(ink, examples)))
+    if not entries:
+        raise InkatlasError("There are no styles to put in a catalogue.")
+    return Catalogue(name, by, entries)
+
+
+def _covering(distances: FloatArray) -> IntArray:
+    """Examples picked one by one, each the sample that brings the rest closest to an example."""
+    nearest = np.full(len(distances), np.inf)
+    picks: list[int] = []
+    while len(picks) < _EXAMPLES and nearest.any():
+        picks.append(int(np.minimum(distances, nearest).sum(axis=1).argmin()))
+        nearest = np.minimum(nearest, distances[picks[-1]])
+    return np.array(picks)
+
+
+def _anonymous(ink: Ink, samples: IntArray) -> Ink:
+    """Shapes alone, on a grid of their own."""
+    if ink.images is not None:
+        return Ink.from_images(list(ink.images[samples]))
+    part, shapes = steadied(ink, samples), []
+    for strokes in map(part.strokes, range(len(part))):
+        points = np.concatenate(strokes)
+        scale = _GRID / max(np.ptp(points, axis=0).max(), 1e-300)
+        shapes.append([np.rint((stroke - points.min(axis=0)) * scale) for stroke in strokes])
+    return Ink.from_strokes(shapes)
+
+
+class Matching:
+    """Each sample takes the nearest style that it fits. `atlas` groups those that fit none."""
+
+    model = None
+
+    def __init__(
+        self, ink: Ink, settings: CatalogueSettings, catalogue: Catalogue, progress: Progress
+    ) -> None:
+        self.ink, self.seed, self.entries = ink, settings.seed, catalogue.entries
+        if ink.images is not None and catalogue.by == "writing":
+            raise InkatlasError(
+                "This catalogue compares pen paths, which images lack. Use one made by looks."
+            )
+        self.written = catalogue.by == "writing"
+        self.atlas = Atlas(ink, AtlasSettings(seed=self.seed, by=catalogue.by), None, progress)
+
+    def cluster(self, samples: IntArray) -> Clustering:
+        label = self.ink.fields["label"][samples[0]]
+        entries = [entry for entry in self.entries if entry.label == label or not label]
+        shapes = Shapes.of(self.ink, samples, self.written)
+        chunks = np.split(np.arange(len(samples)), range(_CHUNK, len(samples), _CHUNK))
+        groups = np.full(len(samples), -1)
+        if entries:
+            examples = Ink.join([entry.examples for entry in entries])
+            known = Shapes.of(examples, np.arange(len(examples)), self.written)
+            starts = offsets_of([len(entry.examples) for entry in entries])[:-1]
+            for chunk in chunks:
+                near = np.minimum.reduceat(shapes[chunk].distances(known), starts, axis=1)
+                near[near > [entry.radius for entry in entries]] = np.inf
+                groups[chunk] = np.where(np.isfinite(near).any(axis=1), near.argmin(axis=1), -1)
+        if (strange := groups < 0).any():
+            groups[strange] = len(entries) + self.atlas.cluster(samples[strange]).styles
+
+        landmarks = shapes[shapes.shuffled(self.seed)[:REPRESENTATIVES]]
+        project = Scaling(landmarks.distances())
+        codes = np.concatenate([project(shapes[chunk].distances(landmarks)) for chunk in chunks])
+        clusters = by_size(groups)
+        centres = np.array([codes[group].mean(axis=0) for group in members(clusters)])
+        tree = MergeTree.complete(np.linalg.norm(centres[:, None] - centres, axis=2))
+        clustering = Clustering(codes, clusters, tree, 0.0, 0)
+        names, notes = {}, {}
+        for group, style in set(zip(groups.tolist(), clustering.styles.tolist(), strict=True)):
+            if group >= len(entries):
+                names[style] = f"{CANDIDATE} {group - len(entries) + 1}"
+                notes[style] = "These samples fit no style in the catalogue."
+            else:
+                entry = entries[group]
+                names[style] = entry.name if entry.label == label else f"{entry.label}: {entry.name}"
+                notes[style] = entry.note
+        return replace(clustering, words=(names, notes))

@@ -1,0 +1,43 @@
+"""Each dataset's edit log. Rows are only ever added or marked undone, so no edit overwrites one."""
+
+import time
+
+import numpy as np
+
+from core import arrow
+from core.curation.edits import Edit
+from core.workspace.database import Workspace, insert, select
+from core.workspace.datasets import get_dataset
+
+
+def add_edits(workspace: Workspace, dataset_id: str, *edits: Edit) -> None:
+    with workspace.transaction() as db:
+        get_dataset(db, dataset_id)
+        ((last,),) = db.execute("SELECT coalesce(max(id), 0) FROM edits").fetchall()
+        columns = {
+            name: arrow.strings(getattr(edit, name) for edit in edits)
+            for name in ("kind", "label", "run", "text")
+        }
+        for name in ("samples", "others"):
+            columns[name] = arrow.list_column([getattr(edit, name) for edit in edits])
+        columns["known"] = arrow.numbers(np.array([edit.known for edit in edits]))
+        columns["id"] = arrow.numbers(last + 1 + np.arange(len(edits)))
+        columns["created"] = arrow.numbers(np.full(len(edits), time.time()))
+        insert(db, "edits", columns, dataset=dataset_id)
+
+
+def set_undone(workspace: Workspace, edit: Edit, undone: bool) -> None:
+    """Undo or redo that very edit, whatever another tab has done since."""
+    with workspace.transaction() as db:
+        db.execute("UPDATE edits SET undone = ? WHERE id = ?", [undone, edit.id])
+
+
+def load_edits(workspace: Workspace, dataset_id: str) -> list[Edit]:
+    with workspace.transaction() as db:
+        query = "SELECT * EXCLUDE dataset FROM edits WHERE dataset = ? ORDER BY id"
+        rows = select(db, query, dataset_id)
+    records = rows.drop_columns(["samples", "others"]).to_pylist()
+    for name in ("samples", "others"):
+        for record, samples in zip(records, arrow.rows_of(rows[name]), strict=True):
+            record[name] = samples
+    return [Edit(**record) for record in records]

@@ -1,0 +1,134 @@
+"""One style up close: the evidence for it, and everything that can be changed by hand."""
+
+from datetime import datetime
+from functools import partial
+
+import streamlit as st
+
+from core.arrays import IntArray
+from core.curation.edits import LONGEST
+from core.findings import Findings
+from core.report import studies, views
+from core.report.wording import STABILITY, count
+from core.styles.results import Character
+from pages.widgets import selection, store
+from pages.widgets.editing import commit, sample_actions, toggle
+from pages.widgets.gallery import page_of, selectable_gallery
+from pages.widgets.progress import require_findings
+from pages.widgets.sheet import sheet
+from pages.widgets.text import plain
+
+LEAST_TYPICAL = 12
+
+
+@st.cache_resource(max_entries=256, show_spinner="Working out the average…")
+def average(
+    key: str, label: str, style: int, _findings: Findings, _ranked: IntArray
+) -> views.Glyph:
+    return studies.average(_findings.ink, _ranked)
+
+
+def follow(character: Character, style: int) -> None:
+    """Edits renumber the styles, so the URL names a style by its most typical sample."""
+    selection.choose(style=str(views.ranked_samples(character, "after")[style][0]))
+
+
+def style_controls(findings: Findings, character: Character, style: int) -> None:
+    label, members = character.label, character.members(style)
+    with st.container(horizontal=True):
+        with st.popover("Name and note", icon=":material/edit:"):
+            name_form(findings, character, style)
+        with st.popover("Merge with", disabled=character.style_count == 1):
+            for other in set(range(character.style_count)) - {style}:
+                edit = findings.edit(
+                    "merge", label, samples=members, others=character.members(other)
+                )
+                title = plain(character.title(other))
+                st.button(
+                    title,
+                    key=f"merge_{other}",
+                    type="tertiary",
+                    on_click=commit,
+                    args=(findings, edit),
+                )
+        if st.button("Split in two", help="At its widest seam. To choose, select samples below."):
+            commit(findings, findings.split_in_two(label, style))
+            st.rerun()
+
+
+def name_form(findings: Findings, character: Character, style: int) -> None:
+    old = character.names.get(style, ""), character.notes.get(style, "")
+    with st.form(f"words:{character.label}:{character.members(style)[0]}:{old}", border=False):
+        name = st.text_input("Name", old[0], LONGEST["name"], placeholder="looped").strip()
+        note = st.text_area("Note", old[1], max_chars=LONGEST["note"]).strip()
+        if st.form_submit_button("Save", type="primary") and (name, note) != old:
+            edit = partial(findings.edit, label=character.label, samples=character.members(style))
+            made = [edit("name", text=name), edit("note", text=note)]
+            commit(
+                findings, *(each for each, was in zip(made, old, strict=True) if each.text != was)
+            )
+            st.rerun()
+
+
+def show_style(findings: Findings) -> None:
+    character = selection.pick_character(findings)
+    styles = store.styles(findings, character.label)
+    anchor = character.samples.astype(str) == st.query_params.get("style", "")
+    style = int(character.clustering.styles[anchor.argmax()]) if anchor.any() else 0
+    ranked = views.ranked_samples(character, "after")[style]
+    picker = views.render("style_picker", styles, style + 1)
+    sheet(picker, "style_picker", lambda number: follow(character, int(number) - 1))
+    study = st.container()
+    style_controls(findings, character, style)
+
+    st.subheader("All its samples, the most typical first", anchor=False)
+    actions = st.container(height=44, border=False, vertical_alignment="center")
+    if len(chosen := selectable_gallery(findings, ranked, "members")):
+        with actions:
+            sample_actions(findings, character, chosen)
+    else:
+        actions.caption(
+            "Selected samples can be moved, relabelled, excluded, replayed and compared."
+        )
+
+    with study:  # last, since the first average takes some seconds
+        figures = [(styles[style].prototype, "Most typical")]
+        if findings.ink.images is None:
+            figures.append((studies.replay(findings.ink, ranked[0]), "As written"))
+        figures.append((average(findings.key, character.label, style, findings, ranked), "Average"))
+        unusual = views.pictures(findings.ink, ranked[::-1][: min(LEAST_TYPICAL, len(ranked) // 2)])
+        sheet(views.render("study", styles[style], figures, unusual), "study")
+        st.caption(f"{styles[style].stability.title()}: {STABILITY[styles[style].stability]}")
+
+
+def show_excluded(findings: Findings) -> None:
+    if not len(findings.excluded):
+        st.write("No sample has been excluded.")
+    elif len(chosen := selectable_gallery(findings, findings.excluded, "excluded")):
+        made = findings.edits_of("restore", chosen)
+        st.button(
+            f"Bring back {count(len(chosen), 'sample')}", on_click=commit, args=(findings, *made)
+        )
+
+
+def show_history(findings: Findings) -> None:
+    if not findings.log:
+        st.write(
+            "Nothing has been edited yet. Edits belong to the dataset and carry over to new runs."
+        )
+        return
+    reasons = {edit.id: reason for edit, reason in findings.not_carried}
+    shown = findings.log[::-1][page_of(len(findings.log), 50, "history")]
+    when = (datetime.fromtimestamp(edit.created).strftime("%d %b, %H:%M") for edit in shown)
+    entries = [(edit, time, reasons.get(edit.id)) for edit, time in zip(shown, when, strict=True)]
+    by_id = {str(edit.id): edit for edit in shown}
+    sheet(views.render("history", entries), "history", lambda number: toggle(by_id[number]))
+
+
+st.title("Curate", anchor=False)
+findings = require_findings(allow_empty=True)
+tabs = st.tabs(["Style", "Excluded", "History"], key="tab", on_change="rerun", bind="query-params")
+for tab, show in zip(tabs, (show_style, show_excluded, show_history), strict=True):
+    if tab.open and (findings.characters or show is not show_style):
+        with tab:
+            show(findings)

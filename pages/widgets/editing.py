@@ -1,0 +1,122 @@
+"""Making edits, undoing them, and what can be done with some selected samples."""
+
+import numpy as np
+import streamlit as st
+
+from core.arrays import IntArray
+from core.curation.edits import LONGEST, Edit, next_to_redo, next_to_undo
+from core.findings import Findings
+from core.report import studies, views
+from core.report.wording import count
+from core.styles.results import Character
+from core.workspace import edits
+from core.workspace.datasets import Dataset
+from pages.widgets import store
+from pages.widgets.sheet import sheet
+from pages.widgets.text import plain
+
+_NEW = -1
+_REPLAYS = 8
+_NEWS = "edit_news"
+
+
+def commit(findings: Findings, *made: Edit) -> None:
+    edits.add_edits(store.workspace(), findings.run.dataset, *made)
+    st.session_state[_NEWS] = str(made[0]) if len(made) == 1 else count(len(made), "edit")
+
+
+def toggle(edit: Edit) -> None:
+    edits.set_undone(store.workspace(), edit, not edit.undone)
+    st.session_state[_NEWS] = f"{'Redone' if edit.undone else 'Undone'}: {edit}"
+
+
+def undo_and_redo(dataset: Dataset) -> None:
+    """Each button acts on the edit that its tooltip names, even if another tab has edited since."""
+    if news := st.session_state.pop(_NEWS, None):
+        st.toast(plain(news), icon=":material/check:")
+    if log := store.edits(dataset):
+        with st.container(horizontal=True):
+            for name, edit in (("Undo", next_to_undo(log)), ("Redo", next_to_redo(log))):
+                st.button(
+                    name,
+                    icon=f":material/{name.lower()}:",
+                    help=plain(str(edit)) if edit else None,
+                    disabled=edit is None,
+                    on_click=toggle,
+                    args=(edit,),
+                    width="stretch",
+                )
+
+
+def sample_actions(findings: Findings, character: Character, samples: IntArray) -> None:
+    label = character.label
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**{count(len(samples), 'sample')} selected**", width="content")
+        with st.popover("Move to"):
+            for style in (*range(character.style_count), _NEW):
+                if style == _NEW:
+                    title, edit = "A new style", findings.new_style(label, samples)
+                else:
+                    title = plain(character.title(style))
+                    edit = findings.edit(
+                        "move", label, samples=samples, others=character.members(style)
+                    )
+                st.button(
+                    title,
+                    key=f"move_{style}",
+                    type="tertiary",
+                    on_click=commit,
+                    args=(findings, edit),
+                )
+        with st.popover("Relabel"), st.form("relabel", border=False):
+            new = st.text_input("These are really a", max_chars=LONGEST["relabel"]).strip()
+            if st.form_submit_button("Change the label") and new:
+                commit(findings, findings.edit("relabel", label, samples=samples, text=new))
+                st.rerun()
+        st.button(
+            "Exclude",
+            help="They leave the styles, metrics and exports. The ink is kept.",
+            on_click=commit,
+            args=(findings, findings.edit("exclude", label, samples=samples)),
+        )
+        if findings.ink.images is None and st.button("Replay and compare"):
+            _study(findings, character, samples)
+
+
+@st.dialog("Replay and compare", width="large")
+def _study(findings: Findings, character: Character, samples: IntArray) -> None:
+    ink, names = findings.ink, findings.ink.fields["sample"]
+    shown = samples[:_REPLAYS].tolist()
+    replays = [(studies.replay(ink, sample), names[sample]) for sample in shown]
+    sheet(views.render("plates", replays), "replays")
+    timed = not np.isnan(ink.take(samples[:_REPLAYS]).channel("t")).all()
+    st.caption("At the pace of writing." if timed else "The ink has no times, so the pace is even.")
+
+    ranked = views.ranked_samples(character, "after")
+    typical = {
+        int(group[0]): f"The most typical of {character.title(i)}" for i, group in ranked.items()
+    }
+    options = list(dict.fromkeys([*samples[:200].tolist(), *typical]))
+    with st.container(horizontal=True):
+        a = st.selectbox("Align", options, format_func=lambda i: typical.get(i, names[i]))
+        b = st.selectbox(
+            "With",
+            options,
+            index=min(1, len(options) - 1),
+            format_func=lambda i: typical.get(i, names[i]),
+            accept_new_options=True,
+            help="Or type the id of any sample in the dataset.",
+        )
+    if isinstance(b, str):
+        if b not in names:
+            st.error("No sample has that id.")
+            return
+        b = int((names == b).argmax())
+    with st.spinner("Aligning…"):
+        drawing, cost = studies.aligned(ink, a, b)
+    sheet(views.render("alignment", drawing), "alignment")
+    st.caption(
+        "Dynamic time warping (DTW) matches each point of one path with the part of the other "
+        f"that it resembles, in writing order. These two differ by {cost:.2f} a step, where 0 is "
+        "the same path."
+    )
