@@ -10,7 +10,7 @@ from benchmarks.common import LETTERS, THREADS, ink, seconds, show, three_channe
 from core.styles.dtw import cdist_dtw
 
 SAMPLES = 1_500
-ROUNDS = 5
+ROUNDS = 3
 
 
 def main():

@@ -29,7 +29,7 @@ STOPWATCH = """async ([target, selector]) => {
     !all(document).some((found) => before.get(found) !== found.outerHTML) ||
     !document.querySelector("[data-test-script-state=notRunning]")
   ) {
-    if (performance.now() - start > 20000) throw new Error(`No new ${selector}`);
+    if (performance.now() - start > 60000) throw new Error(`No new ${selector}`);
     await frame();
   }
   await frame();
@@ -42,6 +42,11 @@ CONTENT = {
     "Styles": ".tree",
     "Metrics": ".vega-embed .mark-rect",
     "Map": DOTS,
+    "Curate": ".plates",
+    "Audit": ".suspect",
+    "Catalogue": "[data-testid=stFileUploader]",
+    "Coverage": ".vega-embed .mark-line",
+    "Profiles": ".pair",
     "Atlas": ".shares",
 }
 

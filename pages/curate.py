@@ -87,9 +87,7 @@ def show_style(findings: Findings) -> None:
         with actions:
             sample_actions(findings, character, chosen)
     else:
-        actions.caption(
-            "Selected samples can be moved, relabelled, excluded, replayed and compared."
-        )
+        actions.write("Select some to move, relabel, exclude, replay or compare them.")
 
     with study:  # last, since the first average takes some seconds
         figures = [(styles[style].prototype, "Most typical")]

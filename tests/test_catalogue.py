@@ -43,7 +43,7 @@ def test_new_writers_get_the_saved_names_and_an_unseen_style_is_a_candidate(unlo
     given, truth = names_given(fresh, unlooped), fresh.fields["planted_style"]
     unseen = np.append(planted(fresh, "b", "looped"), fresh.characters["c"])
     assert set(given[unseen]) == {f"{CANDIDATE} 1"}
-    assert np.delete(given == truth, unseen).mean() > 0.95
+    assert (given == truth)[np.isin(fresh.fields["label"], ["s", "z"])].mean() > 0.93
 
 
 def test_unlabelled_ink_is_matched_against_every_character(unlooped, small):

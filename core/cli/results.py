@@ -17,7 +17,7 @@ def findings_for(
 ) -> tuple[Findings, bool]:
     """The sources' run with its edits, and whether it came from the cache.
 
-    Without settings it is the dataset's newest full run, or else a new `atlas` run.
+    Without settings it is the dataset's newest run, or else a new `atlas` run.
     """
     workspace = Workspace.at(args.workspace)
     first, *others = args.sources
@@ -26,7 +26,7 @@ def findings_for(
         ink = datasets.load_ink(workspace, dataset)
     else:
         reading = sources.require_ink(args, sources.read(args))
-        name = DEMO_NAME if first == "demo" else Path(first).absolute().name
+        name = DEMO_NAME if reading.files[0].name == DEMO_NAME else Path(first).resolve().name
         ink, dataset = reading.ink, datasets.dataset_with(workspace, reading, name)
     if settings is None:
         stored = (run for run in runs.list_runs(workspace) if run.dataset == dataset.id)

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,8 @@ from core.ink.reading import InkFile, Reading, demo_file, read_sources
 
 if TYPE_CHECKING:
     from core.workspace.datasets import Dataset
+
+_DEMO = re.compile(r"demo(?::([0-9]{1,9}))?")
 
 
 def read(args: argparse.Namespace) -> Reading:
@@ -44,7 +47,7 @@ def named_dataset(args: argparse.Namespace, source: str) -> "Dataset | None":
 
 def _is_path(source: str) -> bool:
     """`demo` is never one, or `styles demo --out demo` would work only once. `./demo` is."""
-    return source != "demo" and os.path.exists(source)  # noqa: PTH110, which raises on long names
+    return not _DEMO.fullmatch(source) and os.path.exists(source)  # noqa: PTH110, which raises on long names
 
 
 def _stored(args: argparse.Namespace, source: str) -> InkFile:
@@ -55,7 +58,7 @@ def _stored(args: argparse.Namespace, source: str) -> InkFile:
         return InkFile(
             dataset.name, dataset.digest, load_ink(Workspace.at(args.workspace), dataset)
         )
-    if source == "demo":
+    if demo := _DEMO.fullmatch(source):
         say("The demo is synthetic handwriting.")
-        return demo_file()
+        return demo_file(int(demo[1] or 0))
     raise InkatlasError(f"{source}: there is no such file, folder or dataset.")

@@ -1,15 +1,18 @@
 """Barycentres and alignments under DTW, by tslearn. It is slow to load, so import this late."""
 
 import threading
+import warnings
 
 import numpy as np
-from tslearn.barycenters import dtw_barycenter_averaging
-from tslearn.metrics import dtw_path_from_metric
 
 from core.arrays import FloatArray, IntArray, thinned
 from core.ink.collection import Ink
 from core.styles.paths import resample
 from core.styles.shapes import directed_paths
+
+with warnings.catch_warnings(action="ignore"):  # about HDF5, which we do not use
+    from tslearn.barycenters import dtw_barycenter_averaging
+    from tslearn.metrics import dtw_path_from_metric
 
 _POINTS = 48
 _AVERAGED = 30

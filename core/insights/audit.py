@@ -5,13 +5,14 @@ from typing import Literal
 
 import numpy as np
 
-from core.arrays import FloatArray, IntArray, thinned
+from core.arrays import BoolArray, FloatArray, IntArray, thinned
 from core.ink.collection import Ink
 from core.styles.shapes import Shapes
 
 _REFERENCES = 12_000
-_PATH_WEIGHT = 0.15
-_SCRIBBLE = 4.0  # robust standard deviations
+_PATH_WEIGHT = 0.1
+_WRONG = 0.07  # the log of how much nearer another character has to be
+_SCRIBBLE, _SPECK = 4.0, 99.0  # robust standard deviations
 _FEWEST_POINTS = 8  # Shorter samples, such as dots, are equal by chance.
 _CHUNK = 1024
 
@@ -27,16 +28,23 @@ class Suspect:
 def audit(ink: Ink, samples: IntArray) -> list[Suspect]:
     """Mislabels, then scribbles, then duplicates, the surest of each first."""
     part = ink.take(samples)
-    duplicates = _duplicates(part)
-    own, other, like = _neighbours(part) if len(part) else np.empty((3, 0))
+    if not len(part):
+        return []
+    duplicates, vectors, specks = _duplicates(part), _vectors(part), _specks(part)
+    everyone = np.arange(len(part))
+    own, other, like = _neighbours(part, vectors, everyone, trusted=~specks)
+    # One wrong sample must not vouch for another, so the suspects are judged again without them.
+    again = np.flatnonzero((other < own) & np.isfinite(own))
+    trusted = ~specks & ~np.isin(everyone, again)
+    own[again], other[again], like[again] = _neighbours(part, vectors, again, trusted)
     with np.errstate(invalid="ignore"):
         wrong = np.nan_to_num(np.log((own + 0.05) / (other + 0.05)), posinf=0)
-    strange = _strangeness(part, np.minimum(own, other))
-    scribbled = (strange > _SCRIBBLE) & (wrong < 0.1)
+    strange = np.where(specks, _SPECK, _strangeness(part, np.minimum(own, other)))
+    scribbled = specks | (strange > _SCRIBBLE) & (wrong < 2 * _WRONG)
     found = [
         *(
             Suspect(i, "mislabel", wrong[i], like[i])
-            for i in _ranked(wrong, (wrong > 0) & ~scribbled)
+            for i in _ranked(wrong, (wrong > _WRONG) & ~scribbled)
         ),
         *(Suspect(i, "scribble", strange[i], -1) for i in _ranked(strange, scribbled)),
         *(Suspect(i, "duplicate", 1.0, first) for i, first in duplicates.items()),
@@ -48,7 +56,7 @@ def audit(ink: Ink, samples: IntArray) -> list[Suspect]:
     ]
 
 
-def _ranked(scores: FloatArray, chosen: np.ndarray) -> list[int]:
+def _ranked(scores: FloatArray, chosen: BoolArray) -> list[int]:
     order = np.argsort(-scores, kind="stable")
     return order[chosen[order]].tolist()
 
@@ -62,35 +70,50 @@ def _vectors(ink: Ink) -> FloatArray:
     return np.hstack((shapes.looks, _PATH_WEIGHT / 2 * halved.reshape(len(ink), -1)))
 
 
-def _neighbours(ink: Ink) -> tuple[FloatArray, FloatArray, IntArray]:
+def _specks(ink: Ink) -> BoolArray:
+    """Samples of a few points, where their character usually has many."""
+    specks = np.zeros(len(ink), bool)
+    if ink.images is None:
+        moves = np.append(False, np.diff(ink.xy, axis=0).any(axis=1))
+        moves[ink.point_offsets[:-1]] = False
+        sizes = np.add.reduceat(moves, ink.point_offsets[:-1])
+        for group in ink.characters.values():
+            specks[group] = (sizes[group] <= 2) & (np.median(sizes[group]) > _FEWEST_POINTS)
+    return specks
+
+
+def _neighbours(
+    ink: Ink, vectors: FloatArray, samples: IntArray, trusted: BoolArray
+) -> tuple[FloatArray, FloatArray, IntArray]:
     """The distance to each sample's own character and to the nearest other, and a sample of that.
 
-    The distance to a character is the mean over its three nearest samples, which one more
-    mislabelled sample cannot sway. It is infinite if the character has too few.
+    The distance to a character is the mean over its three nearest trusted samples. It is infinite
+    if the character has too few.
     """
-    vectors = _vectors(ink)
     squares = (vectors**2).sum(axis=1)
+    queries = np.column_stack((vectors[samples], squares[samples], np.ones_like(squares[samples])))
     each = max(_REFERENCES // len(ink.characters), 40)
-    own, other = np.full((2, len(ink)), np.inf)
-    like = np.full(len(ink), -1)
+    own, other = np.full((2, len(samples)), np.inf)
+    like = np.full(len(samples), -1)
     for label, group in ink.characters.items():
-        references = thinned(group, each)
+        references = thinned(group[trusted[group]], each)
         if len(references) < 4:
             continue
-        right = -2 * vectors[references].T
-        for start in range(0, len(ink), _CHUNK):
-            rows = np.arange(start, min(start + _CHUNK, len(ink)))
-            squared = vectors[start : start + _CHUNK] @ right + squares[references]
-            among = np.flatnonzero((references >= start) & (references <= rows[-1]))
-            squared[references[among] - start, among] = np.inf
+        right = np.vstack(
+            (-2 * vectors[references].T, np.ones_like(squares[references]), squares[references])
+        )
+        inside = np.isin(samples, group)
+        for start in range(0, len(samples), _CHUNK):
+            rows = np.arange(start, min(start + _CHUNK, len(samples)))
+            squared = queries[start : start + _CHUNK] @ right
+            squared[np.intersect1d(samples[rows], references, return_indices=True)[1:]] = np.inf
             nearest, distance = references[squared.argmin(axis=1)], np.zeros(len(rows))
             for _ in range(3):
                 place = rows - start, squared.argmin(axis=1)
-                distance += np.sqrt((squared[place] + squares[rows]).clip(0)) / 3
+                distance += np.sqrt(squared[place].clip(0)) / 3
                 squared[place] = np.inf
-            inside = ink.fields["label"][rows] == label
-            own[rows[inside]] = distance[inside]
-            closer = ~inside & (distance < other[rows]) & bool(label)
+            own[rows[inside[rows]]] = distance[inside[rows]]
+            closer = ~inside[rows] & (distance < other[rows]) & bool(label)
             other[rows[closer]], like[rows[closer]] = distance[closer], nearest[closer]
     return own, other, like
 

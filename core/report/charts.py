@@ -71,7 +71,7 @@ def glyph_map(tooltip: Sequence[str]) -> dict[str, object]:
     scale = alt.Scale(zero=False, padding=12, nice=False)
     chart = (
         alt.Chart(alt.NamedData("samples"), height=420)
-        .mark_circle(size=46, opacity=0.8)
+        .mark_circle(size=46, opacity=0.8, aria=False)
         .encode(
             alt.X("x:Q", axis=None, scale=scale),
             alt.Y("y:Q", axis=None, scale=scale),

@@ -46,7 +46,7 @@ def _kernel(channels: int, summed: bool) -> Callable[..., None]:
         entry = np.empty(steps * WIDTH, np.float32)
         totals = np.empty(WIDTH, np.float32)
         for b in range(len(blocks)):
-            block, first = blocks[b], b * WIDTH
+            block, first = blocks[b].copy(), b * WIDTH  # numba aligns it for SIMD, unlike NumPy
             used = min(WIDTH, out.shape[1] - first)
             for q in range(first + used if symmetric else len(queries)):
                 for j in range(steps):

@@ -122,6 +122,8 @@ class Matching:
                 notes[style] = "These samples fit no style in the catalogue."
             else:
                 entry = entries[group]
-                names[style] = entry.name if entry.label == label else f"{entry.label}: {entry.name}"
+                names[style] = (
+                    entry.name if entry.label == label else f"{entry.label}: {entry.name}"
+                )
                 notes[style] = entry.note
         return replace(clustering, words=(names, notes))

@@ -16,7 +16,7 @@ _ALIKE = 0.05  # Groups that look the same can still be parted by the other fact
 _FEW = 2.6  # Groups of about this many samples count for half.
 _PRIOR = 0.15
 _SCALE = 3.4  # so that styles begin at a separation of about 1
-_DOMINANT, _CLOSER = 0.5, 0.7
+_DOMINANT, _CLOSER = 0.5, 0.35
 
 
 def neighbour_graph(distances: FloatArray) -> FloatArray:
@@ -35,6 +35,7 @@ def neighbour_graph(distances: FloatArray) -> FloatArray:
 def merge_tree(
     distances: FloatArray, graph: FloatArray, looks: FloatArray, groups: IntArray
 ) -> MergeTree:
+    """A height is the root of a separation, which spreads the tree evenly."""
     count = groups.max() + 1
     belongs = np.eye(count, dtype=np.float32)[groups]
     sizes = np.bincount(groups).astype(np.float64)
@@ -55,7 +56,7 @@ def merge_tree(
         separations *= (euclidean(mean_looks, mean_looks) + _ALIKE) ** _LOOK
         separations[~alive] = separations[:, ~alive] = np.inf
         a, b = np.unravel_index(separations.argmin(), separations.shape)
-        steps.append((nodes[a], nodes[b], separations[a, b]))
+        steps.append((nodes[a], nodes[b], np.sqrt(separations[a, b])))
         share = sizes[b] / (sizes[a] + sizes[b])
         for table in (mean_looks, means, means.T, moments, moments.transpose(1, 0, 2), moments.T):
             table[a] += share * (table[b] - table[a])
