@@ -20,9 +20,10 @@ findings = require_findings()
 with heading:
     explained = "One file that opens in any browser, without Inkatlas or a network."
     download("report.html", partial(exports.report_html, findings), "Report", help=explained)
+made = findings.ink.synthetic
 st.write(
     f"**{count(findings.styles, 'style')}** in {contents(*findings.counts)}"
-    f"{', all synthetic' if findings.ink.synthetic else ''}. Each picture is the most typical "
+    f"{f', {made} synthetic' if made else ''}. Each picture is the most typical "
     "sample of one style, with that style's share. Choose a character to see more."
 )
 labels = list(findings.characters)[page_of(len(findings.characters), CARDS, "atlas")]

@@ -7,6 +7,7 @@ import streamlit as st
 
 from core.arrays import IntArray
 from core.curation.edits import LONGEST
+from core.errors import InkatlasError
 from core.findings import Findings
 from core.report import studies, views
 from core.report.wording import STABILITY, count
@@ -51,23 +52,36 @@ def style_controls(findings: Findings, character: Character, style: int) -> None
                     on_click=commit,
                     args=(findings, edit),
                 )
-        if st.button("Split in two", help="At its widest seam. To choose, select samples below."):
-            commit(findings, findings.split_in_two(label, style))
-            st.rerun()
+        explained = "At its widest seam. To choose the samples yourself, select them below."
+        st.button("Split in two", help=explained, on_click=split, args=(findings, label, style))
+
+
+def split(findings: Findings, label: str, style: int) -> None:
+    try:
+        commit(findings, findings.split_in_two(label, style))
+    except InkatlasError as error:
+        st.toast(str(error))
 
 
 def name_form(findings: Findings, character: Character, style: int) -> None:
-    old = character.names.get(style, ""), character.notes.get(style, "")
-    with st.form(f"words:{character.label}:{character.members(style)[0]}:{old}", border=False):
-        name = st.text_input("Name", old[0], LONGEST["name"], placeholder="looped").strip()
-        note = st.text_area("Note", old[1], max_chars=LONGEST["note"]).strip()
-        if st.form_submit_button("Save", type="primary") and (name, note) != old:
-            edit = partial(findings.edit, label=character.label, samples=character.members(style))
-            made = [edit("name", text=name), edit("note", text=note)]
-            commit(
-                findings, *(each for each, was in zip(made, old, strict=True) if each.text != was)
-            )
-            st.rerun()
+    name, note = character.names.get(style, ""), character.notes.get(style, "")
+    key = repr((character.label, character.members(style)[0], name, note))
+
+    def save() -> None:
+        """Only what was changed, so that another tab's name survives this tab's note."""
+        edit = partial(findings.edit, label=character.label, samples=character.members(style))
+        made = [
+            edit("name", text=st.session_state[f"name{key}"].strip()),
+            edit("note", text=st.session_state[f"note{key}"].strip()),
+        ]
+        commit(
+            findings, *(new for new, old in zip(made, (name, note), strict=True) if new.text != old)
+        )
+
+    with st.form(f"words{key}", border=False):
+        st.text_input("Name", name, LONGEST["name"], f"name{key}", placeholder="looped")
+        st.text_area("Note", note, max_chars=LONGEST["note"], key=f"note{key}")
+        st.form_submit_button("Save", type="primary", on_click=save)
 
 
 def show_style(findings: Findings) -> None:
@@ -82,12 +96,14 @@ def show_style(findings: Findings) -> None:
     style_controls(findings, character, style)
 
     st.subheader("All its samples, the most typical first", anchor=False)
-    actions = st.container(height=44, border=False, vertical_alignment="center")
+    actions = st.container()
     if len(chosen := selectable_gallery(findings, ranked, "members")):
         with actions:
             sample_actions(findings, character, chosen)
     else:
-        actions.write("Select some to move, relabel, exclude, replay or compare them.")
+        actions.button(
+            "Select samples to move, relabel, exclude or replay", type="tertiary", disabled=True
+        )
 
     with study:  # last, since the first average takes some seconds
         figures = [(styles[style].prototype, "Most typical")]
@@ -96,7 +112,8 @@ def show_style(findings: Findings) -> None:
         figures.append((average(findings.key, character.label, style, findings, ranked), "Average"))
         unusual = views.pictures(findings.ink, ranked[::-1][: min(LEAST_TYPICAL, len(ranked) // 2)])
         sheet(views.render("study", styles[style], figures, unusual), "study")
-        st.caption(f"{styles[style].stability.title()}: {STABILITY[styles[style].stability]}")
+        if verdict := styles[style].stability:
+            st.caption(f"**{verdict.title()}.** {STABILITY[verdict]}")
 
 
 def show_excluded(findings: Findings) -> None:

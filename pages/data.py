@@ -60,7 +60,8 @@ def show_dataset(dataset: Dataset) -> None:
         if st.button("Delete", icon=":material/delete:"):
             confirm_delete(dataset)
     held = contents(dataset.samples, dataset.labels, dataset.writers)
-    st.write(f"{held}{', synthetic' * dataset.synthetic}.")
+    made = store.ink(dataset).synthetic
+    st.write(f"{held}, {made} synthetic." if made else f"{held}.")
     ink, (read, rejected) = store.ink(dataset), store.files(dataset)
     files_title = f"Files ({len(rejected):,} rejected)" if rejected else "Files"
     pictures, characters, writers, files = st.tabs(

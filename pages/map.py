@@ -145,9 +145,14 @@ st.write(
 )
 with st.container():
     samples, codes = on_map(findings, character.label)
+    wanted = wanted if character.label in findings.found else "PCA"
     xy, projection = places(findings.run, character.label, codes, wanted)
 rows = rows.join(pd.DataFrame(xy, samples, ["x", "y"]))
 styles = store.styles(findings, character.label, 0, 0, evidence=False)
+
+if rows.empty:
+    st.write("All the samples of this character were relabelled into it, so the map lacks them.")
+    st.stop()
 
 brushed = []
 for column, by in zip(st.columns(len(VIEWS[view])), VIEWS[view], strict=True):

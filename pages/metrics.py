@@ -86,6 +86,10 @@ st.dataframe(
     placeholder="–",
     column_config={title: number(digits or 1) for title, digits in DIGITS.items()},
 )
+if rows[list(MEASURES)].isna().any(axis=None):
+    st.caption(
+        "A mean leaves out the characters for which that measure is undefined at that stage."
+    )
 if other:
     st.caption(
         "Only writer agreement and the DTW silhouette can compare two methods, and fairly only at "

@@ -58,7 +58,10 @@ def browse(findings: Findings, character: Character, stage: str, group: int) -> 
 st.title("Styles", anchor=False)
 stored = require_findings()
 label = selection.pick_character(stored).label
-has_tree = label in stored.found and stored.found[label].clustering.tree.clusters > 1
+tree = stored.characters[label].clustering.tree
+has_tree = (
+    label in stored.found and stored.found[label].clustering.tree is tree and tree.clusters > 1
+)
 main, side = st.columns([5, 2], gap="medium")
 with side:
     findings = threshold_control(stored, label) if has_tree else stored

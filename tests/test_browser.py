@@ -130,7 +130,7 @@ def test_a_cold_link_restores_its_view_and_a_threshold_can_be_kept(
     click(page, "Keep")
     page.reload()
     shows(page, "z has 1 style,")
-    cli("styles", "three.csv", "--out", tmp_path / "out", "--styles", "2")
+    cli("styles", tmp_path / "three.csv", "--out", tmp_path / "out", "--styles", "2")
     visit(page, "Metrics")
     select(page, "Compare with", "Run 2")
     expect(page.locator("[role=grid]").first.locator("tbody tr")).to_have_count(4)
@@ -207,10 +207,14 @@ def test_two_tabs_curate_at_once_and_can_undo(page, three, workspace):
         tab.goto("/curate?character=z")
         shows(tab, "Average")
     expect(page.locator("animate").first).to_be_attached()
-    click(page, "Name and note")
-    page.get_by_role("textbox", name="Name").fill("everyday")
-    click(page, "Save")
-    page.keyboard.press("Escape")
+    for tab, field, text in ((other, "Note", "Seen everywhere"), (page, "Name", "everyday")):
+        click(tab, "Name and note")
+        tab.get_by_role("textbox", name=field).fill(text)
+    for tab in (page, other):
+        click(tab, "Save")
+        tab.keyboard.press("Escape")
+    expect(other.locator(".style h3")).to_have_text("everyday")
+    expect(other.locator(".note")).to_have_text("Seen everywhere")
 
     other.locator("[data-sample]").nth(3).click()
     other.locator("[data-sample]").nth(7).click(modifiers=["Shift"])
@@ -230,13 +234,13 @@ def test_two_tabs_curate_at_once_and_can_undo(page, three, workspace):
 
     click(page, "History", "tab")
     expect(page.locator(".history span")).to_have_text(
-        [re.compile(s) for s in ("^Exclude", "^Make", "^Name")]
+        [re.compile(s) for s in ("^Exclude", "^Make", "^Note", "^Name")]
     )
     expect(page.locator(".history s")).to_have_count(1)
 
 
 def test_audit_catalogue_coverage_and_profiles(page, three, cli, tmp_path):
-    cli("edit", "three.csv", "--relabel", "z", "synthetic-02-b-1")
+    cli("edit", tmp_path / "three.csv", "--relabel", "z", "synthetic-02-b-1")
     page.goto("/audit")
     page.get_by_role("button", name="Make it b").first.click()
     shows(page, "Relabel 1 sample of “z” as “b”")

@@ -42,6 +42,7 @@ def test_inspect_counts_and_names_the_bad_file(cli, workspace):
         ("import bad.csv --name a", 1, "No ink was read"),
         ("inspect absent.csv", 1, "absent.csv: there is no such file, folder or dataset"),
         ("convert good.csv --out a.doc", 1, "has to end in"),
+        ("convert good.csv --out ./good.csv", 1, "one of the sources"),
         ("styles good.csv --out good.csv", 1, "good.csv"),
         ("styles good.csv --out a --workspace good.csv", 1, "cannot be used"),
         ("serve --host 0.0.0.0", 1, "only on this machine"),
@@ -91,6 +92,12 @@ def test_a_new_process_gets_the_run_from_the_cache(cli, tmp_path):
         assert path.read_bytes() == (tmp_path / "second" / path.name).read_bytes()
 
 
+def test_a_file_that_has_gone_is_not_replaced_by_its_old_dataset(cli, tmp_path):
+    cli("styles", "good.csv", "--out", "out")
+    (tmp_path / "good.csv").unlink()
+    assert "no such file" in cli("styles", "good.csv", "--out", "out")[2]
+
+
 def test_users_text_stays_text_in_results(cli, tmp_path):
     (tmp_path / "odd.csv").write_text("sample,label,writer,x,y\n@a,=1+1,-Ann,0,0\nb,<b>,,0,0\n")
     cli("styles", "odd.csv", "--out", "out")
@@ -138,6 +145,13 @@ def test_edits_by_command_reach_the_outputs_and_a_catalogue_carries_them_elsewhe
     assert cli("catalogue", "small.parquet", "--out", "mine.json")[0] == 0
     cli("styles", "demo", "--catalogue", "mine.json", "--out", "new", "--workspace", "elsewhere")
     assert "everyday" in {row["style_name"] for row in rows(tmp_path / "new/assignments.csv")}
+
+
+def test_an_edit_works_on_the_run_that_was_last_written(cli):
+    for flags in ([], ["--styles", "10"], []):
+        cli("styles", "small.parquet", "--out", "out", *flags)
+    assert "has no style 7" in cli("edit", "small.parquet", "--name", "z", "7", "x")[2]
+    assert cli("edit", "small.parquet", "--name", "z", "7", "x", "--run", "2")[0] == 0
 
 
 def test_audit_split_and_profiles_write_their_tables(cli, tmp_path):

@@ -8,6 +8,7 @@ from sklearn.metrics import adjusted_rand_score
 from benchmarks import measures
 from core.errors import InkatlasError
 from core.ink.collection import Ink
+from core.ink.images import darkness
 from core.ink.reading import read_sources
 from core.report.exports import report_html
 from core.styles.settings import AtlasSettings, LstmSettings
@@ -66,6 +67,21 @@ def test_a_crop_looks_the_same_however_it_was_saved(small, crop, saved):
     ink = Ink.from_images([crop, picture(small, 0, **saved), picture(small, 200)])
     same, other = Shapes.of(ink, np.arange(3)).distances()[0, 1:]
     assert same < other / 6
+
+
+def test_a_white_fleck_or_a_tight_crop_does_not_turn_ink_into_ground(small, crop):
+    def saved(pixels):
+        buffer = io.BytesIO()
+        Image.fromarray(pixels).save(buffer, "PNG")
+        return buffer.getvalue()
+
+    faded = np.array(Image.open(io.BytesIO(picture(small, 0, ground=150, pen=80))))
+    faded[5:8, 100:103] = 255
+    assert np.abs(darkness(saved(faded)) - darkness(crop)).mean() < 0.01
+    thick_h = np.zeros((30, 30), np.uint8)
+    thick_h[:10, 9:21] = thick_h[20:, 9:21] = 255
+    thick_h[:, :2] = thick_h[:, -2:] = 255
+    assert (darkness(saved(thick_h)) == (thick_h == 0)).all()
 
 
 def test_a_bad_image_is_named(crop):

@@ -80,6 +80,12 @@ def test_any_selection_can_become_a_style_or_move(start, count):
     assert groups(moved) == {rest, chosen | frozenset(b), frozenset(c)}
 
 
+def test_a_new_style_can_draw_on_two_old_ones(start):
+    a, _, c = map(start.characters["z"].members, range(3))
+    chosen = np.append(a[:3], c[:-2])
+    assert frozenset(chosen) in groups(after(start, start.new_style("z", chosen)))
+
+
 def test_excluded_samples_leave_every_export_and_can_come_back(start):
     gone = start.characters["z"].members(2)
     edited = after(start, *start.edits_of("exclude", gone))
@@ -106,7 +112,7 @@ def test_a_relabelled_sample_joins_the_style_that_it_resembles(small):
 def test_relabelling_can_create_and_empty_a_character(start):
     edited = after(start, *start.edits_of("relabel", start.characters["s"].samples, "<5>"))
     assert list(edited.measured) == ["b", "z", "<5>"]
-    assert edited.characters["<5>"].style_count == 1
+    assert groups(edited, "<5>") == groups(start, "s")
     assert b"&lt;5&gt;" in exports.report_html(edited)
 
 
@@ -168,3 +174,8 @@ def test_the_log_keeps_concurrent_edits_and_undoes_and_redoes_in_order(workspace
     redone = step(next_to_redo, False)
     assert set(redone.excluded) == set(order[:7])
     assert len(redone.log) == 8
+
+    edits.add_edits(workspace, dataset.id, *start.edits_of("exclude", np.array([100, 200, 300])))
+    assert next_to_redo(edits.load_edits(workspace, dataset.id)) is None
+    assert set(step(next_to_undo, True).excluded) == set(order[:7])
+    assert set(step(next_to_redo, False).excluded) == {*order[:7], 100, 200, 300}

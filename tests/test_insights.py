@@ -154,5 +154,7 @@ def test_only_columns_that_describe_writers_make_groups_and_ages_fall_into_third
     aged = with_field(findings, "age", map(str, findings.ink.writer_codes + 10))
     assert list(writer_columns(aged)) == ["hand", "age"]
     assert compare_groups(aged, "age").groups == ["10 to 29", "30 to 49", "50 to 69"]
+    ages = [age if age < "64" else "NaN" for age in aged.ink.fields["age"]]
+    assert compare_groups(with_field(findings, "age", ages), "age").groups[-1] == "46 to 63"
     with pytest.raises(InkatlasError, match="These do: hand, age"):
         compare_groups(aged, "planted_style")

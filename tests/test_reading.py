@@ -25,13 +25,20 @@ def test_the_same_file_twice_is_read_once():
     assert len(read_sources([*copies, archive, archive]).ink) == 2
 
 
+def test_the_same_ink_in_another_spelling_or_with_more_samples_is_read_once():
+    plain = "x,y\n1,2\n3,4\n"
+    spellings = [plain, plain.replace(",", ";"), TABLE, TABLE + "s3,b,w1,0,1,1,0\n"]
+    uploads = [Upload(f"{i}.csv", content.encode()) for i, content in enumerate(spellings)]
+    assert read_sources(uploads).ink.fields["sample"].tolist() == ["0.csv:0", "s1", "s2", "s3"]
+
+
 def test_equal_samples_in_a_collection_are_all_kept():
     assert len(ink_of("sample,x,y\n1,0,0\n2,0,0\n")) == 2
     assert len(ink_of(zipped({"1.csv": "x,y\n0,0\n", "2.csv": "x,y\n0,0\n"}), "dots.zip")) == 2
 
 
 def test_files_that_reuse_ids_keep_their_samples_apart():
-    ink = ink_of(zipped({"a.csv": TABLE, "b.csv": TABLE.replace("1.5", "2.5")}), "set.zip")
+    ink = ink_of(zipped({"a.csv": TABLE, "b.csv": TABLE.replace(",0\n", "9,0\n")}), "set.zip")
     assert ink.fields["sample"].tolist() == ["s1", "s2", "b.csv/s1", "b.csv/s2"]
 
 

@@ -44,7 +44,7 @@ SAVED_AS = {
     "ids only on first rows": TABLE.replace("s1,a,w1,0,1.5", ",,,,1.5").replace(
         "s1,a,w1,1", ",,,1"
     ),
-    "interleaved": "\n".join(TABLE.split()[i] for i in (0, 1, 4, 2, 5, 3)),
+    "a late stroke": "\n".join(TABLE.split()[i] for i in (0, 1, 2, 4, 5, 3)),
 }
 
 
@@ -70,6 +70,22 @@ def test_x_and_y_alone_are_one_unlabelled_sample():
 def test_without_ids_a_sample_ends_where_the_label_changes_or_the_strokes_restart():
     ink = ink_of("label,stroke,x,y\nt,0,1,1\nt,1,2,2\nt,0,3,3\nu,0,4,4\n")
     assert ink.stroke_counts.tolist() == [2, 1, 1]
+
+
+def test_without_ids_a_label_on_a_first_row_starts_a_sample():
+    ink = ink_of("label,x,y\nt,1,1\n,2,2\nt,3,3\n,4,4\n")
+    assert (ink.fields["label"].tolist(), ink.stroke_sizes.tolist()) == (["t", "t"], [2, 2])
+
+
+def test_ids_may_start_again_for_each_document():
+    ink = ink_of("sample,document,x,y\n1,a,1,1\n2,a,2,2\n1,b,3,3\n")
+    assert ink.fields["document"].tolist() == ["a", "a", "b"]
+
+
+@pytest.mark.parametrize("zone", ["", "Z"])
+def test_time_may_be_a_date(zone):
+    ink = ink_of(f"x,y,t\n0,0,1970-01-02 00:00:00{zone}\n1,1,1970-01-02T00:00:01.5{zone}\n")
+    assert ink.channels["t"].tolist() == [86_400, 86_401.5]
 
 
 def test_ids_may_start_again_for_each_writer():
@@ -99,6 +115,9 @@ def test_time_and_pressure_may_have_gaps():
         ("x,y,t\n1,2,noon\n", 'line 2: `t` is "noon"'),
         ("x,y\n1,2\n1,2,3\n", "line 3: the header has 2 cells but this row has 3"),
         ('label,x,y\na,1,2\n"b,1,2\nc,1,2\n', "line 3"),
+        ('x,y,note\n1,2,"two\nlines"\n1,2,"smudged\n3,4,\n', "line 4: a quotation mark opens"),
+        ('x,y,note\n1,2,"two\nlines"\n?,2,\n', 'line 4: `x` is "?"'),
+        (TABLE + TABLE, "line 8: this sample's id and stroke were used further up"),
         ('x,y\n"1,234",5\n', "decimals or thousands"),
         ("x;y\n1.234,5;5\n", "decimals or thousands"),
         ("x,y,X\n1,2,3\n", "two columns are called `x`"),

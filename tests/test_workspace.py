@@ -40,7 +40,8 @@ def test_stored_ink_comes_back_whole(workspace, dataset, small):
 def test_a_dataset_grows_by_new_files_only(workspace, dataset, small):
     grown, added = datasets.import_ink(workspace, "Three", read(TABLE))
     assert (added, grown.id, grown.labels) == (2, dataset.id, 5)
-    assert grown.digest != dataset.digest
+    assert grown.digest == Ink.join([small, ink_of(TABLE)]).digest
+    assert datasets.import_ink(workspace, "Three", as_reading(small, "again")) == (grown, 0)
     assert datasets.import_ink(workspace, "Three", read(TABLE, "copy.csv")) == (grown, 0)
     assert_same_ink(datasets.load_ink(workspace, grown), Ink.join([small, ink_of(TABLE)]))
     assert_same_ink(datasets.load_ink(workspace, dataset), small)
@@ -100,8 +101,10 @@ def test_weights_are_reused_when_only_the_clustering_changes(workspace, dataset,
 def test_deleting_a_dataset_leaves_no_row(workspace, dataset, small):
     run, _ = runs.ensure_run(workspace, dataset, LstmSettings(epochs=1, hidden=8), lambda: small)
     runs.save_map(workspace, run.id, "UMAP", "b", np.zeros((120, 2)))
+    assert b"Three" in workspace.file.read_bytes()
     datasets.delete_dataset(workspace, dataset.id)
     assert set(rows(workspace).values()) == {0}
+    assert b"Three" not in workspace.file.read_bytes()
 
 
 def test_a_run_whose_dataset_goes_meanwhile_is_not_saved(workspace, dataset, small):

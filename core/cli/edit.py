@@ -20,7 +20,7 @@ def edit(args: argparse.Namespace) -> None:
     if args.history:
         reasons = {each.id: f" (not applied: {reason})" for each, reason in findings.not_carried}
         for each in findings.log:
-            print(f"{each}{' (undone)' * each.undone}{reasons.get(each.id, '')}")
+            print(f"{each}{' (undone)' * bool(each.undone)}{reasons.get(each.id, '')}")
     elif args.undo or args.redo:
         found = (next_to_undo if args.undo else next_to_redo)(findings.log)
         if found is None:

@@ -3,9 +3,11 @@
 import argparse
 import json
 from dataclasses import asdict
+from pathlib import Path
 
 from core.cli import sources
 from core.cli.terminal import say
+from core.errors import InkatlasError
 from core.report.wording import contents, count
 
 
@@ -24,6 +26,11 @@ def convert(args: argparse.Namespace) -> None:
     from core.ink.writing import check_suffix, write_ink
 
     check_suffix(args.out)
+    out = args.out.resolve()
+    if out.is_dir() or (
+        out.exists() and any(out.is_relative_to(Path(s).resolve()) for s in args.sources)
+    ):
+        raise InkatlasError(f"{args.out} is a folder or one of the sources. Choose another --out.")
     ink = sources.require_ink(args, sources.read(args)).ink
     write_ink(ink, args.out)
     say(f"Wrote {count(len(ink), 'sample')} to {args.out}.")
@@ -36,5 +43,7 @@ def import_(args: argparse.Namespace) -> None:
     reading = sources.require_ink(args, sources.read(args))
     dataset, added = import_ink(Workspace.at(args.workspace), args.name, reading)
     news = f"Added {count(added, 'sample')}" if added else "These files were already imported"
+    if args.flip_y and not added:
+        news += ", and stay as they were. To flip them, import under a new name"
     held = contents(dataset.samples, dataset.labels, dataset.writers)
     say(f'{news}. "{dataset.name}" holds {held}.')

@@ -61,7 +61,8 @@ def build_parser() -> argparse.ArgumentParser:
     styles.add_argument("--catalogue", type=Path, metavar="FILE", help="sort into saved styles")
     _add_settings(styles)
 
-    _add_edits(_with_sources(command("edit", "edit:edit", "name, regroup and correct by hand")))
+    edit = _with_sources(command("edit", "edit:edit", "name, regroup and correct by hand"))
+    _add_edits(edit)
 
     catalogue = _with_sources(command("catalogue", "insights:catalogue", "save styles to a file"))
     catalogue.add_argument("--out", type=Path, required=True, metavar="FILE")
@@ -82,6 +83,8 @@ def build_parser() -> argparse.ArgumentParser:
     )
     profiles.add_argument("--out", type=Path, required=True, metavar="DIR")
     profiles.add_argument("--group", metavar="COLUMN", help="compare groups of writers")
+    for on_a_run in (edit, catalogue, audit, split, profiles):
+        on_a_run.add_argument("--run", type=int, metavar="N", help="default: the last asked for")
     return parser
 
 

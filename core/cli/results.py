@@ -4,7 +4,8 @@ import argparse
 from pathlib import Path
 
 from core.cli import sources
-from core.cli.terminal import Ticker
+from core.cli.terminal import Ticker, say
+from core.errors import InkatlasError
 from core.findings import Findings
 from core.ink.reading import DEMO_NAME
 from core.styles.settings import AtlasSettings, Settings
@@ -17,7 +18,7 @@ def findings_for(
 ) -> tuple[Findings, bool]:
     """The sources' run with its edits, and whether it came from the cache.
 
-    Without settings it is the dataset's newest run, or else a new `atlas` run.
+    Without settings it is `--run`, else the one last asked for, else a new `atlas` run.
     """
     workspace = Workspace.at(args.workspace)
     first, *others = args.sources
@@ -26,11 +27,23 @@ def findings_for(
         ink = datasets.load_ink(workspace, dataset)
     else:
         reading = sources.require_ink(args, sources.read(args))
-        name = DEMO_NAME if reading.files[0].name == DEMO_NAME else Path(first).resolve().name
+        # Under the file's own name, the dataset would stand in for the file once that had moved.
+        name = " ".join(
+            ["Ink from", Path(first).resolve().name, *args.only, *["and more"] * bool(others)]
+        )
+        name = DEMO_NAME if reading.ink.synthetic == "all" and first == "demo" else name
         ink, dataset = reading.ink, datasets.dataset_with(workspace, reading, name)
-    if settings is None:
-        stored = (run for run in runs.list_runs(workspace) if run.dataset == dataset.id)
-        settings = next((run.settings for run in stored), AtlasSettings())
-    run, cached = runs.ensure_run(workspace, dataset, settings, lambda: ink, Ticker())
+    stored = [run for run in runs.list_runs(workspace) if run.dataset == dataset.id]
+    if settings is None and args.run is not None:
+        stored = [run for run in stored if run.number == args.run]
+        if not stored:
+            raise InkatlasError(f'"{dataset.name}" has no run {args.run}.')
+    if settings is None and stored:
+        run, cached = max(stored, key=lambda run: run.asked), True
+        if run.samples < dataset.samples:
+            say(f"Run {run.number} leaves out the newer samples. `inkatlas styles` takes them in.")
+    else:
+        chosen = settings or AtlasSettings()
+        run, cached = runs.ensure_run(workspace, dataset, chosen, lambda: ink, Ticker())
     found, log = runs.load_characters(workspace, run.id), edits.load_edits(workspace, dataset.id)
     return Findings.of(run, ink, found, log), cached

@@ -40,7 +40,7 @@ def named_dataset(args: argparse.Namespace, source: str) -> "Dataset | None":
     from core.workspace.datasets import list_datasets
 
     workspace = Workspace.at(args.workspace)
-    if _is_path(source) or not workspace.file.exists():
+    if _is_path(source) or _DEMO.fullmatch(source) or not workspace.file.exists():
         return None
     return next((found for found in list_datasets(workspace) if found.name == source), None)
 

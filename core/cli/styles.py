@@ -23,7 +23,7 @@ def styles(args: argparse.Namespace) -> None:
     for edit, reason in findings.not_carried:
         say(f"Not applied to this run: {edit}, as {reason}.")
     held = contents(*findings.counts) + " (from the cache)" * cached
-    say(f"Found {count(findings.styles, 'style')} in {held}.")
+    say(f"Run {findings.run.number} found {count(findings.styles, 'style')} in {held}.")
     say(f"Open {args.out / 'report.html'} to see them.")
 
 

@@ -43,7 +43,8 @@ class Edit:
     known: int = 0  # how many samples that run covered
     id: int = 0
     created: float = 0.0
-    undone: bool = False
+    batch: int = 0  # shared by the edits of one action, which are undone together
+    undone: float = 0.0  # when, if it is
 
     def __post_init__(self) -> None:
         if len(self.text) > LONGEST.get(self.kind, 100):
@@ -72,6 +73,6 @@ def next_to_undo(log: Sequence[Edit]) -> Edit | None:
 
 
 def next_to_redo(log: Sequence[Edit]) -> Edit | None:
-    """The first of the undone edits that end the log."""
-    last = next_to_undo(log)
-    return next((edit for edit in log if last is None or edit.id > last.id), None)
+    """The edit undone last, unless a new one has been made since."""
+    last = max(log, key=lambda edit: edit.undone, default=None)
+    return last if last and last.undone >= log[-1].created else None

@@ -8,7 +8,9 @@ import numpy as np
 from core.arrays import BoolArray, FloatArray, IntArray, thinned
 from core.curation.edits import Edit
 from core.ink.collection import Ink, alphabetical
+from core.progress import silent
 from core.styles.results import Character, Clustering, MergeTree, by_size, euclidean
+from core.styles.settings import AtlasSettings
 
 _REFERENCES = 1_000
 
@@ -37,6 +39,7 @@ class _Draft:
     names: dict[int, str] = field(default_factory=dict)
     notes: dict[int, str] = field(default_factory=dict)
     regrouped: bool = False
+    shaped: bool = False  # whether someone has worked on its styles
 
     @classmethod
     def of(cls, base: Character) -> "_Draft":
@@ -117,7 +120,7 @@ class _Editor:
             for label in set(self.labels[samples]):
                 self._draft(label).regrouped = True
         else:
-            self._regroup(edit, self._draft(edit.label))
+            self._regroup(edit, self._draft(edit.label), carried=edit.run != run_id)
 
     def _draft(self, label: str) -> _Draft:
         if label not in self.drafts:
@@ -129,7 +132,8 @@ class _Editor:
         codes = next(iter(self.found.values())).clustering.codes[:0]
         return Character(label, none, Clustering(codes, none, MergeTree.single(), 0.0, 0), {})
 
-    def _regroup(self, edit: Edit, draft: _Draft) -> None:
+    def _regroup(self, edit: Edit, draft: _Draft, carried: bool) -> None:
+        draft.shaped = True
         here = self.included[draft.samples]
         seen = here & (draft.samples < edit.known)  # Newer samples have no say in what was meant.
         if edit.kind in ("name", "note"):
@@ -146,7 +150,7 @@ class _Editor:
         elif edit.kind == "move":
             draft.styles[draft.holds(edit.samples)] = draft.home(edit.others, here)
         else:
-            _split(draft, edit, seen)
+            _split(draft, edit, seen, carried)
         draft.regrouped = True
 
     def _relabel(self, samples: IntArray, label: str) -> None:
@@ -161,19 +165,26 @@ class _Editor:
             source.regrouped = True
         self.labels[samples], self.relabelled = label, True
         draft = self._draft(label)
-        rows: IntArray = np.flatnonzero(self.included[draft.samples])
         count = len(draft.samples)
-        if len(rows):
-            rows = thinned(rows, _REFERENCES)
+        if count:
+            rows = thinned(np.arange(count), _REFERENCES)
             near = Shapes.of(self.ink, samples).distances(Shapes.of(self.ink, draft.samples[rows]))
             draft.keep(np.append(np.arange(count), rows[near.argmin(axis=1)]))
-        else:
-            for name in ("samples", "clusters", "styles", "codes"):
-                old = getattr(draft, name)
-                blank = np.zeros((len(samples), *old.shape[1:]), old.dtype)
-                setattr(draft, name, np.concatenate((old, blank)))
-        draft.samples[count:] = samples
+        draft.samples = np.append(draft.samples[:count], samples)
         draft.regrouped = True
+        if label not in self.found or not count:
+            self._cluster(draft, keep_styles=draft.shaped and count > 0)
+
+    def _cluster(self, draft: _Draft, keep_styles: bool) -> None:
+        """The run knows nothing of this character, so `atlas` finds its styles now."""
+        from core.styles.atlas import Atlas
+
+        found = Atlas(self.ink, AtlasSettings(), None, silent).cluster(draft.samples)
+        size = draft.codes.shape[1]
+        draft.codes = np.pad(found.codes, ((0, 0), (0, size)))[:, :size]
+        draft.base, draft.clusters = replace(draft.base, clustering=found), found.clusters
+        if not keep_styles:
+            draft.styles, draft.names, draft.notes = found.styles.copy(), {}, {}
 
     def finish(self, label: str) -> Character:
         draft = self.drafts[label]
@@ -199,7 +210,7 @@ def _join_words(draft: _Draft, source: int, target: int) -> None:
         words[target] = joint.join(both)
 
 
-def _split(draft: _Draft, edit: Edit, seen: BoolArray) -> None:
+def _split(draft: _Draft, edit: Edit, seen: BoolArray, carried: bool) -> None:
     leaving, staying = draft.holds(edit.samples) & seen, draft.holds(edit.others) & seen
     if not leaving.any():
         raise _NotCarriedError("its samples are not in this run, or were excluded or relabelled")
@@ -208,7 +219,7 @@ def _split(draft: _Draft, edit: Edit, seen: BoolArray) -> None:
     apart = not (inside & ~leaving).any() or (
         leaving[inside].mean() > 0.5 and staying.any() and inside[staying].mean() < 0.5
     )
-    if apart:  # This run has the style already, so only its strays are brought in.
+    if carried and apart:  # This run has the style already, so only its strays are brought in.
         draft.styles[leaving] = home
         return
     # Samples that came after the edit go with whichever side they are nearer.

@@ -97,9 +97,10 @@ class Ink:
         return [name for name in self.fields if name not in IDENTITY]
 
     @property
-    def synthetic(self) -> bool:
-        """Whether it holds the demo's ink, which stays marked when converted and read again."""
-        return "planted_style" in self.fields
+    def synthetic(self) -> str:
+        """Whether it is "all" or "partly" synthetic: the demo stays marked when converted."""
+        marked = self.fields.get("planted_style", ())
+        return "" if not any(marked) else "all" if all(marked) else "partly"
 
     @property
     def stroke_sizes(self) -> IntArray:
@@ -157,6 +158,12 @@ class Ink:
     def strokes(self, sample: int) -> list[FloatArray]:
         first, last = self.sample_offsets[sample : sample + 2]
         return [self.xy[a:b] for a, b in pairwise(self.stroke_offsets[first : last + 1])]
+
+    def content(self, sample: int) -> tuple[object, ...]:
+        """Equal for two samples with the same label, writer and ink."""
+        drawn = [stroke.tobytes() for stroke in self.strokes(sample)]
+        image = None if self.images is None else self.images[sample]
+        return self.fields["label"][sample], self.fields["writer"][sample], drawn, image
 
     def take(self, samples: IntArray) -> "Ink":
         first = self.sample_offsets[samples]

@@ -6,6 +6,7 @@ Readers get at bytes through `Files` alone, so nothing in a file can lead outsid
 import gzip
 import io
 import json
+import lzma
 import os
 import zipfile
 import zlib
@@ -20,7 +21,15 @@ from core.errors import BadFileError
 
 Loader = Callable[[], bytes]
 
-_DAMAGED = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
+_DAMAGED = (
+    OSError,
+    EOFError,
+    RuntimeError,
+    ValueError,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+)
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
 
 

@@ -13,6 +13,7 @@ from core.errors import BadFileError
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP")
 _THUMBNAIL = 96
+_FAINTEST = 10  # grey levels between ink and ground
 
 
 def check_image(data: bytes) -> bytes:
@@ -34,16 +35,31 @@ def thumbnail(data: bytes) -> bytes:
 
 def darkness(data: bytes) -> FloatArray:
     """How much ink each pixel holds, from 0 to 1, whatever the colours of ink and ground."""
-    grey = np.asarray(_small(data).convert("L"), np.float32)
-    # A crop is mostly ground, above all along its edge. Ink is what differs from that.
-    ground = np.median(
-        np.concatenate((grey[0], grey[-1], grey[:, 0], grey[:, -1], grey[::4, ::4].ravel()))
+    grey = np.asarray(_small(data).convert("L"))
+    dark = grey <= _otsu(grey)
+    if dark.all() or not dark.any():
+        return np.zeros(grey.shape, np.float32)
+    # Ink is usually the darker side. It is the lighter only if dark surrounds and outweighs it.
+    edge = np.concatenate((dark[0], dark[-1], dark[:, 0], dark[:, -1]))
+    inked = ~dark if edge.mean() > 0.75 and dark.mean() > 0.55 else dark
+    ink, ground = float(np.median(grey[inked])), float(np.median(grey[~inked]))
+    if abs(ink - ground) < _FAINTEST:
+        return np.zeros(grey.shape, np.float32)
+    return (((grey.astype(np.float32) - ground) / (ink - ground) - 0.3) / 0.5).clip(0, 1)
+
+
+def _otsu(grey: np.ndarray) -> int:
+    """The level that best parts dark from light. Clipping the tails keeps a fleck from winning."""
+    low, high = np.quantile(grey, [0.005, 0.995]).astype(int)
+    counts = np.bincount(
+        (grey.clip(low, high) if high - low > _FAINTEST else grey).ravel(), minlength=256
     )
-    ink = ground - grey if ground - grey.min() >= grey.max() - ground else grey - ground
-    if ink.max() < 12:
-        return np.zeros_like(ink)
-    level = np.median(ink[ink > ink.max() / 2])
-    return ((ink / level - 0.3) / 0.5).clip(0, 1)
+    below, sums = counts.cumsum(), (counts * np.arange(256.0)).cumsum()
+    return int(
+        (
+            (sums[-1] * below / below[-1] - sums) ** 2 / (below * (below[-1] - below)).clip(1)
+        ).argmax()
+    )
 
 
 def fitted(data: bytes, size: int, margin: int) -> FloatArray:

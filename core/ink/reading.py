@@ -5,14 +5,14 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import Protocol
 
 import numpy as np
 
 from core import limits
-from core.arrays import texts
+from core.arrays import BoolArray, texts
 from core.errors import BadFileError
 from core.ink.collection import MIXED, Ink
 from core.ink.files import Files, Loader, decode, is_clutter, is_zip, read_file, relative_names
@@ -88,19 +88,40 @@ def demo_file(seed: int = 0) -> InkFile:
     return InkFile(DEMO_NAME, f"demo:{seed}", demo_ink(seed))
 
 
-def join_files(files: Sequence[InkFile], taken: Collection[str] = ()) -> Ink:
-    """The files' samples in order. Where a file reuses sample ids, its name goes before them."""
-    used = set(taken)
+def join_files(files: Sequence[InkFile], held: Ink | None = None) -> Ink:
+    """The files' samples in order, without those that an earlier file or `held` has already.
+
+    Such a sample has the same id, label, writer and ink. Where a file reuses ids for other samples,
+    its name goes before them.
+    """
+    used = {} if held is None else dict.fromkeys(held.fields["sample"], held)
     parts = []
     for file in files:
-        names = file.ink.fields["sample"]
-        if not used.isdisjoint(names):
+        ink = file.ink
+        if not used.keys().isdisjoint(ink.fields["sample"]):
+            ink = ink.take(np.flatnonzero(~_already_in(used, file)))
+        names = ink.fields["sample"]
+        if not used.keys().isdisjoint(names):
             names = texts(f"{file.name}/{name}" for name in names)
-        if not used.isdisjoint(names) or len(set(names)) < len(names):
+        if not used.keys().isdisjoint(names) or len(set(names)) < len(names):
             names = texts(f"{name}:{len(used) + i}" for i, name in enumerate(names))
-        used.update(names)
-        parts.append(replace(file.ink, fields={**file.ink.fields, "sample": names}))
+        if len(ink):
+            parts.append(replace(ink, fields={**ink.fields, "sample": names}))
+            used |= dict.fromkeys(names, parts[-1])
     return Ink.join(parts)
+
+
+def _already_in(used: dict[str, Ink], file: InkFile) -> BoolArray:
+    @cache
+    def places(ink: Ink) -> dict[str, int]:
+        return {name: i for i, name in enumerate(ink.fields["sample"])}
+
+    def holds(name: str, sample: int) -> bool:
+        other = used.get(name)
+        return other is not None and other.content(places(other)[name]) == file.ink.content(sample)
+
+    names = enumerate(file.ink.fields["sample"])
+    return np.array([holds(name, i) or holds(f"{file.name}/{name}", i) for i, name in names])
 
 
 def read_sources(
@@ -177,8 +198,8 @@ def _read_all(files: Files, names: list[str], reading: Reading, progress: Progre
 
 def _place(name: str, ink: Ink) -> str:
     """Equal files of one collection are copies if this is equal too, and equal samples if not."""
-    if ink.images is None and not ink.fields["sample"][0].startswith(f"{name}:"):
-        return ""  # The file names its own samples.
+    if _names_its_samples(name, ink):
+        return ""
     return name if len(ink) == 1 else str(PurePosixPath(name).parent)
 
 
@@ -188,8 +209,7 @@ def _read_one(files: Files, name: str) -> tuple[str, Ink] | Rejection | None:
         data = files.read(name)
         if crops.is_image(data):
             ink = crops.read(data, name, files)
-            facts = repr([ink.fields[key][0] for key in ("label", "writer")]).encode()
-            return hashlib.sha256(data + facts).hexdigest(), ink
+            return _key(name, ink), ink
         head = decode(data[: 2**16], errors="replace")
         reader = next((reader for reader in FORMATS if reader.recognises(head)), None)
         if reader is None:
@@ -201,9 +221,25 @@ def _read_one(files: Files, name: str) -> tuple[str, Ink] | Rejection | None:
     except BadFileError as error:
         place = f"{files.name}/{name}" if files.name else name
         return Rejection(place, " ".join(str(error).split()))
-    key = hashlib.sha256(data)
-    key.update(ink.xy.data)  # Equal text may include different strokes.
-    return key.hexdigest(), ink
+    return _key(name, ink), ink
+
+
+def _key(name: str, ink: Ink) -> str:
+    """A hash of what the file holds, whatever its format. Names made from its own do not count."""
+    described = [ink.fields[field].tolist() for field in ("sample", "label", "writer")]
+    if not _names_its_samples(name, ink):
+        own_name = PurePosixPath(name).name
+        described = [described[1], [each.replace(own_name, "") for each in described[2]]]
+    key = hashlib.sha256(repr(described).encode())
+    for array in (ink.xy, ink.stroke_offsets, ink.sample_offsets):
+        key.update(np.ascontiguousarray(array).data)
+    for image in () if ink.images is None else ink.images:
+        key.update(image)
+    return key.hexdigest()
+
+
+def _names_its_samples(name: str, ink: Ink) -> bool:
+    return ink.images is None and not ink.fields["sample"][0].startswith(f"{name}:")
 
 
 def _check(ink: Ink) -> None:

@@ -37,7 +37,7 @@ def audit(ink: Ink, samples: IntArray) -> list[Suspect]:
     again = np.flatnonzero((other < own) & np.isfinite(own))
     trusted = ~specks & ~np.isin(everyone, again)
     own[again], other[again], like[again] = _neighbours(part, vectors, again, trusted)
-    with np.errstate(invalid="ignore"):
+    with np.errstate(invalid="ignore", divide="ignore"):
         wrong = np.nan_to_num(np.log((own + 0.05) / (other + 0.05)), posinf=0)
     strange = np.where(specks, _SPECK, _strangeness(part, np.minimum(own, other)))
     scribbled = specks | (strange > _SCRIBBLE) & (wrong < 2 * _WRONG)

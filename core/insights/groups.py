@@ -1,5 +1,6 @@
 """Compare style shares between groups of writers. The writer is the unit, not the sample."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -13,6 +14,7 @@ from core.insights.usage import Usage
 MOST_GROUPS = 6
 
 _Z = 1.96
+_NUMBER = re.compile(r"-?[0-9]+([.,][0-9]+)?")
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,9 @@ def writer_columns(findings: Findings) -> dict[str, dict[str, str]]:
         steady = sum(size for _, size in commonest.values()) >= 0.8 * known
         if steady and len({value for value, _ in commonest.values()}) > 1:
             columns[name] = {writer: value for writer, (value, _) in commonest.items()}
+            numeric = {w: value for w, value in columns[name].items() if _NUMBER.fullmatch(value)}
+            if 2 * len(numeric) > len(commonest):  # The rest are ways of saying "unknown".
+                columns[name] = numeric
     return columns
 
 
@@ -73,11 +78,10 @@ def _grouped(values: TextArray) -> TextArray:
     common = [value for value, _ in Counter(values).most_common()]
     if len(common) <= MOST_GROUPS:
         return values
-    try:
-        numbers = np.array([float(value.replace(",", ".")) for value in values])
-    except ValueError:
+    if not all(map(_NUMBER.fullmatch, common)):
         return texts(value if value in common[: MOST_GROUPS - 1] else "(other)" for value in values)
-    thirds = np.searchsorted(np.nanquantile(numbers, [1 / 3, 2 / 3]), numbers)
+    numbers = np.array([float(value.replace(",", ".")) for value in values])
+    thirds = np.searchsorted(np.quantile(numbers, [1 / 3, 2 / 3]), numbers)
     spans = {
         i: f"{numbers[thirds == i].min():g} to {numbers[thirds == i].max():g}" for i in set(thirds)
     }

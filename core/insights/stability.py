@@ -13,13 +13,14 @@ _WORDS = ((0.8, "solid"), (0.6, "likely"), (0.0, "doubtful"))
 def stability(codes: FloatArray, styles: IntArray) -> FloatArray:
     """For each style, its mean Jaccard overlap with the best branch of a fresh Ward tree.
 
-    It needs only the codes, so it judges styles made by hand in the same way.
+    It needs only the codes, so it judges styles made by hand in the same way. A character's only
+    style would always come back, so it gets NaN.
     """
     random, groups = np.random.default_rng(0), members(styles)
     roots = np.sqrt([len(group) for group in groups])
     sizes = np.minimum(np.rint(roots**2 * 0.8), np.ceil(_MOST * roots / roots.sum())).astype(int)
-    if sizes.sum() < 2:
-        return np.zeros(len(groups))
+    if len(groups) == 1:
+        return np.array([np.nan])
     overlaps = []
     for _ in range(_ROUNDS):
         drawn = np.concatenate(
@@ -35,4 +36,4 @@ def stability(codes: FloatArray, styles: IntArray) -> FloatArray:
 
 
 def in_a_word(score: float) -> str:
-    return next(word for least, word in _WORDS if score >= least)
+    return next((word for least, word in _WORDS if score >= least), "")

@@ -22,6 +22,7 @@ _STUDIED = 200  # samples of a style
 _GRID = 1_000
 _SLACK = 1.3
 _CHUNK = 4096
+_MISFITS = "These samples fit no style in the catalogue."
 
 
 def build_catalogue(name: str, ink: Ink, characters: Iterable[Character], by: str) -> Catalogue:
@@ -46,7 +47,12 @@ def build_catalogue(name: str, ink: Ink, characters: Iterable[Character], by: st
                 else usual
             )
             radius = round(float(_SLACK * max(reach, 0.25)), 4)
-            words = character.title(style), character.notes.get(style, "")
+            title, note = character.names.get(style, ""), character.notes.get(style, "")
+            unnamed = not title or title.startswith(CANDIDATE)
+            words = (
+                f"Saved style {style + 1}" if unnamed else title,
+                "" if note == _MISFITS else note,
+            )
             entries.append(Entry(character.label, *words, radius, _anonymous(ink, examples)))
     if not entries:
         raise InkatlasError("There are no styles to put in a catalogue.")
@@ -119,7 +125,7 @@ class Matching:
         for group, style in set(zip(groups.tolist(), clustering.styles.tolist(), strict=True)):
             if group >= len(entries):
                 names[style] = f"{CANDIDATE} {group - len(entries) + 1}"
-                notes[style] = "These samples fit no style in the catalogue."
+                notes[style] = _MISFITS
             else:
                 entry = entries[group]
                 names[style] = (

@@ -59,17 +59,26 @@ class Workspace:
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
         """All of the block's changes are kept, or none."""
-        with self._explained():
-            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            lock = filelock.FileLock(self.folder / "workspace.lock")
-            with lock.acquire(_LOCK_SECONDS, poll_interval=0.005), closing(self._connect()) as db:
-                db.begin()
-                yield db
-                db.commit()
+        with self._locked(), closing(self._connect()) as db:
+            db.begin()
+            yield db
+            db.commit()
+
+    def rewrite(self) -> None:
+        """Copy the live rows to a fresh file, since DuckDB leaves deleted ones readable."""
+        with self._locked():
+            self._connect().close()
+            draft = self._draft()
+            with closing(duckdb.connect(config=_CONFIG | {"enable_external_access": True})) as db:
+                for alias, path in (("old", self.file), ("new", draft)):
+                    db.execute("ATTACH '{}' AS {}".format(str(path).replace("'", "''"), alias))
+                db.execute("COPY FROM DATABASE old TO new")
+            draft.replace(self.file)
 
     def _connect(self) -> Connection:
         if not self.file.exists():
-            self._create()
+            _migrate(draft := self._draft(), 0)
+            draft.rename(self.file)
         db = duckdb.connect(self.file, config=_CONFIG)
         try:
             ((version,),) = db.execute("SELECT version FROM format").fetchall()
@@ -88,17 +97,20 @@ class Workspace:
             return self._connect()
         return db
 
-    def _create(self) -> None:
-        """Build the file under another name, so that a kill cannot leave half a workspace."""
+    def _draft(self) -> Path:
+        """A file is built under another name, so that a kill cannot leave half a workspace."""
         for leftover in self.folder.glob("new.duckdb*"):
             leftover.unlink()
-        _migrate(self.folder / "new.duckdb", 0)
-        (self.folder / "new.duckdb").rename(self.file)
+        return self.folder / "new.duckdb"
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _locked(self) -> Iterator[None]:
+        """Hold the workspace, and put what can go wrong with it into words."""
         try:
-            yield
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            lock = filelock.FileLock(self.folder / "workspace.lock")
+            with lock.acquire(_LOCK_SECONDS, poll_interval=0.005):
+                yield
         except filelock.Timeout as error:
             raise InkatlasError(
                 f"Another Inkatlas process has held the workspace for {_LOCK_SECONDS} seconds. "

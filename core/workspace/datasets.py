@@ -1,6 +1,5 @@
 """Imported ink."""
 
-import hashlib
 import json
 import secrets
 import time
@@ -9,12 +8,13 @@ from functools import cache
 from itertools import count
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from core import arrow
 from core.arrays import encode, offsets_of, texts
 from core.errors import InkatlasError
-from core.ink.collection import CHANNELS, IDENTITY, MIXED, Ink
+from core.ink.collection import CHANNELS, IDENTITY, Ink
 from core.ink.reading import InkFile, Reading, Rejection, join_files
 from core.workspace.database import Connection, Workspace, insert, select
 
@@ -88,6 +88,7 @@ def delete_dataset(workspace: Workspace, dataset_id: str) -> None:
         for table in ("files", "samples", "runs", "edits"):
             db.execute(f"DELETE FROM {table} WHERE dataset = ?", [dataset_id])
         delete_orphans(db)
+    workspace.rewrite()
 
 
 def delete_orphans(db: Connection) -> None:
@@ -113,8 +114,16 @@ def load_ink(workspace: Workspace, dataset: Dataset) -> Ink:
     """The dataset's samples as they were when `dataset` was looked up."""
     with workspace.transaction() as db:
         get_dataset(db, dataset.id)
-        query = "FROM samples WHERE dataset = ? AND position < ? ORDER BY position"
-        rows = select(db, query, dataset.id, dataset.samples)
+        rows = _sample_rows(db, dataset)
+    return _to_ink(rows)
+
+
+def _sample_rows(db: Connection, dataset: Dataset) -> pa.Table:
+    query = "FROM samples WHERE dataset = ? AND position < ? ORDER BY position"
+    return select(db, query, dataset.id, dataset.samples)
+
+
+def _to_ink(rows: pa.Table) -> Ink:
     (x, points), (y, _) = arrow.ragged(rows["x"]), arrow.ragged(rows["y"])
     sizes, strokes = arrow.ragged(rows["stroke_sizes"])
     channels = {}
@@ -153,19 +162,17 @@ def _create(db: Connection, name: str) -> Dataset:
 
 
 def _add_files(db: Connection, dataset: Dataset, reading: Reading) -> tuple[Dataset, int]:
-    def stored(column: str, table: str) -> set[str]:
-        query = f"SELECT {column} FROM {table} WHERE dataset = ?"
-        return set(select(db, query, dataset.id)[column].to_pylist())
-
-    files = reading.distinct(known=stored("key", "files"))
-    ink = join_files(files, taken=stored("sample", "samples")) if dataset.samples else reading.ink
+    keys = select(db, "SELECT key FROM files WHERE dataset = ?", dataset.id)["key"].to_pylist()
+    files = reading.distinct(known=set(keys))
+    held = _to_ink(_sample_rows(db, dataset)) if dataset.samples else None
+    ink = reading.ink if held is None else join_files(files, held)
     if not dataset.samples and not len(ink):
         raise InkatlasError("There are no samples to import.")
     _record_files(db, dataset.id, files, reading.rejected)
     if not len(ink):
         return dataset, 0
+    whole = ink if held is None else Ink.join([held, ink])
     _insert_samples(db, dataset, ink)
-    grown = hashlib.sha256(f"{dataset.digest}{ink.digest}".encode()).hexdigest()
     db.execute(
         """
         UPDATE datasets SET digest = $digest, synthetic = synthetic OR $synthetic,
@@ -179,8 +186,8 @@ def _add_files(db: Connection, dataset: Dataset, reading: Reading) -> tuple[Data
         """,
         {
             "id": dataset.id,
-            "digest": grown if dataset.samples else ink.digest,
-            "synthetic": ink.synthetic,
+            "digest": whole.digest,
+            "synthetic": bool(ink.synthetic),
         },
     )
     return get_dataset(db, dataset.id), len(ink)
@@ -223,7 +230,4 @@ def _insert_samples(db: Connection, dataset: Dataset, ink: Ink) -> None:
     }
     if ink.images is not None:
         columns["image"] = arrow.blobs(ink.images.tolist())
-    other_kind = "SELECT 1 FROM samples WHERE dataset = ? AND position = 0 AND (image IS NULL) = ?"
-    if db.execute(other_kind, [dataset.id, ink.images is not None]).fetchall():
-        raise InkatlasError(MIXED)
     insert(db, "samples", columns, dataset=dataset.id)

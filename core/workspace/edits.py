@@ -22,14 +22,16 @@ def add_edits(workspace: Workspace, dataset_id: str, *edits: Edit) -> None:
             columns[name] = arrow.list_column([getattr(edit, name) for edit in edits])
         columns["known"] = arrow.numbers(np.array([edit.known for edit in edits]))
         columns["id"] = arrow.numbers(last + 1 + np.arange(len(edits)))
+        columns["batch"] = arrow.numbers(np.full(len(edits), last + 1))
         columns["created"] = arrow.numbers(np.full(len(edits), time.time()))
         insert(db, "edits", columns, dataset=dataset_id)
 
 
 def set_undone(workspace: Workspace, edit: Edit, undone: bool) -> None:
-    """Undo or redo that very edit, whatever another tab has done since."""
+    """Undo or redo that very edit's action, whatever another tab has done since."""
     with workspace.transaction() as db:
-        db.execute("UPDATE edits SET undone = ? WHERE id = ?", [undone, edit.id])
+        when = time.time() if undone else 0
+        db.execute("UPDATE edits SET undone = ? WHERE batch = ?", [when, edit.batch])
 
 
 def load_edits(workspace: Workspace, dataset_id: str) -> list[Edit]:

@@ -35,6 +35,8 @@ class Run:
     styles: int
     seconds: float
     created: float
+    number: int = 0  # within its dataset, given when it is stored
+    asked: float = 0.0
 
 
 def list_runs(workspace: Workspace) -> list[Run]:
@@ -77,7 +79,7 @@ def ensure_run(
     with workspace.transaction() as db:
         if finished_meanwhile := _cached(db, dataset, run_id):
             return finished_meanwhile, False
-        _insert_run(db, run)
+        run = _insert_run(db, run)
         _insert_characters(db, run_id, list(characters.values()))
         if model and not db.execute("SELECT 1 FROM models WHERE id = ?", [model_id]).fetchall():
             db.execute("INSERT INTO models VALUES (?, ?)", [model_id, _pack(model)])
@@ -131,12 +133,14 @@ def load_maps(workspace: Workspace, run_id: str, projection: str) -> dict[str, F
 
 def save_map(
     workspace: Workspace, run_id: str, projection: str, label: str, places: FloatArray
-) -> None:
+) -> bool:
+    """False if the run has been deleted meanwhile."""
     with workspace.transaction() as db:
         if not any(run.id == run_id for run in _runs(db)):
-            raise InkatlasError("The run has been deleted.")
+            return False
         xy = arrow.list_column([places.astype(np.float32)])
         insert(db, "maps", {"xy": xy}, run=run_id, projection=projection, label=label)
+    return True
 
 
 def metrics_columns(characters: Iterable[Character]) -> dict[str, pa.Array]:
@@ -159,14 +163,18 @@ def _cached(db: Connection, dataset: Dataset, run_id: str) -> Run | None:
     get_dataset(db, dataset.id)
     runs = {run.dataset: run for run in _runs(db) if run.id == run_id}
     if runs and dataset.id not in runs:
-        runs[dataset.id] = replace(runs.popitem()[1], dataset=dataset.id, created=time.time())
-        _insert_run(db, runs[dataset.id])
+        return _insert_run(db, replace(runs.popitem()[1], dataset=dataset.id, created=time.time()))
+    query = "UPDATE runs SET asked = ? WHERE id = ? AND dataset = ?"
+    db.execute(query, [time.time(), run_id, dataset.id])
     return runs.get(dataset.id)
 
 
-def _insert_run(db: Connection, run: Run) -> None:
+def _insert_run(db: Connection, run: Run) -> Run:
+    earlier = [other.number for other in _runs(db) if other.dataset == run.dataset]
+    run = replace(run, number=max(earlier, default=0) + 1, asked=time.time())
     row = vars(run) | {"settings": json.dumps(run.settings.to_dict())}
-    db.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", list(row.values()))
+    db.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", list(row.values()))
+    return run
 
 
 def _insert_characters(db: Connection, run_id: str, characters: list[Character]) -> None:

@@ -27,7 +27,8 @@ MIGRATIONS = (
     -- Datasets with equal ink share the results and the model of a run.
     CREATE TABLE runs (
         id VARCHAR, dataset VARCHAR, settings VARCHAR, model VARCHAR,
-        samples BIGINT, styles BIGINT, seconds DOUBLE, created DOUBLE
+        samples BIGINT, styles BIGINT, seconds DOUBLE, created DOUBLE, number BIGINT,
+        asked DOUBLE  -- when it was last asked for
     );
     CREATE TABLE models (id VARCHAR, safetensors BLOB);
     CREATE TABLE characters (
@@ -46,7 +47,7 @@ MIGRATIONS = (
     CREATE TABLE edits (
         dataset VARCHAR, id BIGINT, kind VARCHAR, label VARCHAR, run VARCHAR,
         samples BIGINT[], others BIGINT[], text VARCHAR, known BIGINT,
-        created DOUBLE, undone BOOLEAN DEFAULT false
+        created DOUBLE, batch BIGINT, undone DOUBLE DEFAULT 0
     );
     CREATE TABLE catalogues (id VARCHAR, name VARCHAR, styles BIGINT, created DOUBLE, content BLOB);
     """,

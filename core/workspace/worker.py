@@ -45,7 +45,8 @@ def draw_maps(job: Job, progress: Progress) -> None:
         codes = characters[label].clustering.codes
         with threadpool_limits(1):
             places = project(codes[mapped_samples(len(codes))], projection, request["seed"])
-        runs.save_map(job.workspace, run_id, projection, label, places)
+        if not runs.save_map(job.workspace, run_id, projection, label, places):
+            return
 
 
 def main(kind: str, job: Job) -> None:

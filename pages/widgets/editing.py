@@ -5,6 +5,7 @@ import streamlit as st
 
 from core.arrays import IntArray
 from core.curation.edits import LONGEST, Edit, next_to_redo, next_to_undo
+from core.errors import InkatlasError
 from core.findings import Findings
 from core.report import studies, views
 from core.report.wording import count
@@ -15,14 +16,29 @@ from pages.widgets import store
 from pages.widgets.sheet import sheet
 from pages.widgets.text import plain
 
+COMMITS = "commits"  # how many this visitor has made
+
 _NEW = -1
 _REPLAYS = 8
 _NEWS = "edit_news"
 
 
 def commit(findings: Findings, *made: Edit) -> None:
-    edits.add_edits(store.workspace(), findings.run.dataset, *made)
-    st.session_state[_NEWS] = str(made[0]) if len(made) == 1 else count(len(made), "edit")
+    """Meant for a widget's callback, which runs even if another tab has changed the page since."""
+    if not made:
+        return
+    try:
+        edits.add_edits(store.workspace(), findings.run.dataset, *made)
+    except InkatlasError as error:
+        st.error(plain(f"The edit was not saved. {error}"))
+        return
+    st.session_state[_NEWS] = ". ".join(map(str, made[:3]))
+    st.session_state[COMMITS] = st.session_state.get(COMMITS, 0) + 1
+
+
+def _relabel(findings: Findings, samples: IntArray) -> None:
+    if label := st.session_state["new_label"].strip():
+        commit(findings, *findings.edits_of("relabel", samples, label))
 
 
 def toggle(edit: Edit) -> None:
@@ -33,7 +49,7 @@ def toggle(edit: Edit) -> None:
 def undo_and_redo(dataset: Dataset) -> None:
     """Each button acts on the edit that its tooltip names, even if another tab has edited since."""
     if news := st.session_state.pop(_NEWS, None):
-        st.toast(plain(news), icon=":material/check:")
+        st.toast(plain(news))
     if log := store.edits(dataset):
         with st.container(horizontal=True):
             for name, edit in (("Undo", next_to_undo(log)), ("Redo", next_to_redo(log))):
@@ -69,10 +85,8 @@ def sample_actions(findings: Findings, character: Character, samples: IntArray) 
                     args=(findings, edit),
                 )
         with st.popover("Relabel"), st.form("relabel", border=False):
-            new = st.text_input("These are really a", max_chars=LONGEST["relabel"]).strip()
-            if st.form_submit_button("Change the label") and new:
-                commit(findings, findings.edit("relabel", label, samples=samples, text=new))
-                st.rerun()
+            st.text_input("These are really a", max_chars=LONGEST["relabel"], key="new_label")
+            st.form_submit_button("Change the label", on_click=_relabel, args=(findings, samples))
         st.button(
             "Exclude",
             help="They leave the styles, metrics and exports. The ink is kept.",

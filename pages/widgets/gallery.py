@@ -7,6 +7,7 @@ from core.arrays import IntArray
 from core.findings import Findings
 from core.ink.collection import Ink
 from core.report.views import pictures, render
+from pages.widgets.editing import COMMITS
 from pages.widgets.sheet import selecting_sheet, sheet
 
 _PAGE = 144
@@ -32,4 +33,6 @@ def selectable_gallery(findings: Findings, samples: IntArray, key: str) -> IntAr
     shown = samples[page_of(len(samples), _PAGE, key)]
     with pictured:
         html = render("selectable", pictures(findings.ink, shown))
-        return shown[np.isin(shown, selecting_sheet(html, f"{key}:{len(findings.log)}"))]
+        return shown[
+            np.isin(shown, selecting_sheet(html, f"{key}:{st.session_state.get(COMMITS)}"))
+        ]

@@ -24,14 +24,11 @@ def show(pages: Sequence[Any]) -> None:
                 _choice("run", run_names(store.runs_of(dataset)), run.id)
             undo_and_redo(dataset)
             if dataset.synthetic:
-                st.caption("This is synthetic handwriting, made by a program and not by people.")
+                st.caption("This dataset holds synthetic handwriting, made by a program.")
 
 
 def run_names(runs: Sequence[Run]) -> dict[str, str]:
-    """By id. They are numbered from the oldest."""
-    return {
-        run.id: f"Run {len(runs) - age}: {describe(run.settings)}" for age, run in enumerate(runs)
-    }
+    return {run.id: f"Run {run.number}: {describe(run.settings)}" for run in runs}
 
 
 def _choice(name: str, options: Mapping[str, str], current: str, **dropped: None) -> None:

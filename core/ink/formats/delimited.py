@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from core import arrow
+from core.arrays import IntArray
 from core.errors import BadFileError
 from core.ink.collection import Ink
 from core.ink.files import Files, decode
@@ -69,7 +70,7 @@ def find_header(head: str, required: set[str]) -> tuple[int, str, list[str]] | N
 
 def _parse(
     body: bytes, separator: str, names: list[str], skipped: int
-) -> tuple[pa.Table, np.ndarray]:
+) -> tuple[pa.Table, IntArray]:
     """Every cell as text, and each row's line number."""
     blank: list[int] = []
     misfits: list[pyarrow.csv.InvalidRow] = []
@@ -99,4 +100,22 @@ def _parse(
         row = misfits[0]
         cause = f"the header has {len(names)} cells but this row has {row.actual_columns}."
         raise BadFileError(f"{cause} Fix or delete the row.", skipped + row.number) from error
-    return cells, np.delete(np.arange(len(cells) + len(blank)), blank) + skipped + 1
+    lines: IntArray = np.delete(np.arange(len(cells) + len(blank)), blank) + skipped + 1
+    if b'"' in body and body.count(b"\n") > len(cells) + len(blank):
+        lines = _past_line_breaks(cells, lines, separator)
+    return cells, lines
+
+
+def _past_line_breaks(cells: pa.Table, lines: IntArray, separator: str) -> IntArray:
+    """Line numbers past quoted line breaks. A cell that holds whole rows is an error."""
+    breaks, swallowed = np.zeros(len(cells), np.int64), np.zeros(len(cells), bool)
+    for column in cells.columns:
+        found = arrow.to_numpy(pc.count_substring(column, "\n"))
+        separators = arrow.to_numpy(pc.count_substring(column, separator))
+        swallowed |= (found > 0) & (separators >= cells.num_columns - 1)
+        breaks += found
+    lines = lines + np.cumsum(breaks) - breaks
+    if swallowed.any():
+        cause = "a quotation mark opens here and takes in the rows below. Close or delete it."
+        raise BadFileError(cause, lines[swallowed.argmax()])
+    return lines

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -85,7 +86,9 @@ def to_ink(rows: Rows, file: str) -> Ink:
     keys = _sample_keys(columns)
     order = np.argsort(keys, kind="stable")
     new_sample = _changes(keys[order])
-    new_stroke = new_sample | _changes(columns.pop("stroke").filled()[order])
+    strokes = columns.pop("stroke").filled()[order]
+    new_stroke = new_sample | _changes(strokes)
+    _check_returns(rows, order, new_sample, new_stroke, strokes)
     starts = np.flatnonzero(new_sample)
     sizes = np.diff(starts, append=len(order))
 
@@ -120,14 +123,36 @@ def _sample_keys(columns: dict[str, _Column]) -> IntArray:
     if not sample.codes.any():
         # Codes rise as values first appear, so a fall is a stroke count that starts again.
         restarts = np.diff(columns["stroke"].filled(), prepend=0) < 0
+        named = label.codes > 0
+        if named.any() and not (named[1:] & named[:-1]).any():  # a label on each first row only
+            return np.cumsum(named | _changes(writer.filled()))
         return np.cumsum(_changes(label.codes) | _changes(writer.codes) | restarts)
     ids = sample.filled().astype(np.int64)
-    # Ids may start again for each writer. A blank writer is the one named earlier in the sample.
-    named = np.where((writer.codes > 0) | _changes(ids), np.arange(len(ids)), 0)
-    pairs = ids * len(writer.values) + writer.codes[np.maximum.accumulate(named)]
+    # Ids may start again for each writer and document. A blank is the one named just above it.
+    pairs = ids
+    for scope in (writer, *([columns["document"]] if "document" in columns else [])):
+        source = np.where((scope.codes > 0) | _changes(ids), np.arange(len(ids)), 0)
+        pairs = pairs * len(scope.values) + scope.codes[np.maximum.accumulate(source)]
     new_run = _changes(pairs)
     _, first, inverse = np.unique(pairs[new_run], return_index=True, return_inverse=True)
     return first[inverse][np.cumsum(new_run) - 1]
+
+
+def _check_returns(
+    rows: Rows, order: IntArray, new_sample: BoolArray, new_stroke: BoolArray, strokes: IntArray
+) -> None:
+    """A sample may come back for a late dot or bar. With an old stroke, it may be another."""
+    returns = ~new_sample & (np.diff(order, prepend=0) != 1)
+    if returns.any():
+        starts = np.flatnonzero(new_stroke | returns)
+        pairs = np.cumsum(new_sample)[starts] * (int(strokes.max()) + 1) + strokes[starts]
+        repeats = np.delete(starts, np.unique(pairs, return_index=True)[1])
+        if len(repeats := repeats[returns[repeats]]):
+            raise rows.error(
+                order[repeats].min(),
+                "this sample's id and stroke were used further up, before other samples. Give "
+                "each sample its own id, and keep the rows of a stroke together.",
+            )
 
 
 def _names(ids: TextArray, writers: TextArray, file: str) -> TextArray:
@@ -155,7 +180,7 @@ def _numbers(rows: Rows, name: str) -> FloatArray:
     try:
         parsed = cells.cast(pa.float64())
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        parsed = _untidy_numbers(rows, name)
+        parsed = (name == "t" and _clock_seconds(cells)) or _untidy_numbers(rows, name)
     if parsed.null_count:
         parsed = parsed.fill_null(arrow.numbers(np.array([np.nan]))[0])
     values = arrow.to_numpy(parsed) + 0.0
@@ -163,6 +188,15 @@ def _numbers(rows: Rows, name: str) -> FloatArray:
     if unusable.any():
         raise _not_a_number(rows, name, unusable.argmax())
     return values
+
+
+def _clock_seconds(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
+    """ISO dates with times as seconds since 1970, if that is what the column holds."""
+    for zone in (None, "UTC"):
+        with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            nanoseconds = cells.cast(pa.timestamp("ns", zone)).cast(pa.int64())
+            return pc.divide(nanoseconds.cast(pa.float64(), safe=False), 1e9)
+    return None
 
 
 def _untidy_numbers(rows: Rows, name: str) -> pa.ChunkedArray:
