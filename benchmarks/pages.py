@@ -94,6 +94,8 @@ def clicks(page, folder):
         for _ in range(5):
             for title, selector in CONTENT.items():
                 timed(f"Page: {title}", link(title), selector)
+                if title == "Curate":
+                    page.get_by_text("Average", exact=True).wait_for()
         for title, selector in (("Styles", ".tree"), ("Map", DOTS)):
             click(page, title, "link")
             for label in "etoinsrb" if title == "Styles" else "aetoinsr":

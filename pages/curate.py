@@ -1,9 +1,11 @@
 """One style up close: the evidence for it, and everything that can be changed by hand."""
 
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from datetime import datetime
 from functools import partial
 
 import streamlit as st
+from markupsafe import Markup
 
 from core.arrays import IntArray
 from core.curation.edits import LONGEST
@@ -22,11 +24,18 @@ from pages.widgets.text import plain
 LEAST_TYPICAL = 12
 
 
-@st.cache_resource(max_entries=256, show_spinner="Working out the average…")
+@st.cache_resource(max_entries=256, show_spinner=False)
 def average(
     key: str, label: str, style: int, _findings: Findings, _ranked: IntArray
-) -> views.Glyph:
-    return studies.average(_findings.ink, _ranked)
+) -> Future[views.Glyph]:
+    """On a thread of its own, since the first one takes some seconds to load what it needs."""
+    return ThreadPoolExecutor(1).submit(studies.average, _findings.ink, _ranked)
+
+
+@st.fragment(run_every=0.5)
+def rerun_when_done(future: Future[views.Glyph]) -> None:
+    if future.done():
+        st.rerun()
 
 
 def follow(character: Character, style: int) -> None:
@@ -105,11 +114,17 @@ def show_style(findings: Findings) -> None:
             "Select samples to move, relabel, exclude or replay", type="tertiary", disabled=True
         )
 
-    with study:  # last, since the first average takes some seconds
+    mean = average(findings.key, character.label, style, findings, ranked)
+    ready = bool(wait([mean], timeout=0.2).done)
+    if not ready:
+        rerun_when_done(mean)
+    with study:
         figures = [(styles[style].prototype, "Most typical")]
         if findings.ink.images is None:
             figures.append((studies.replay(findings.ink, ranked[0]), "As written"))
-        figures.append((average(findings.key, character.label, style, findings, ranked), "Average"))
+        figures.append(
+            (mean.result(), "Average") if ready else (views.Glyph(Markup(), ""), "Averaging…")
+        )
         unusual = views.pictures(findings.ink, ranked[::-1][: min(LEAST_TYPICAL, len(ranked) // 2)])
         sheet(views.render("study", styles[style], figures, unusual), "study")
         if verdict := styles[style].stability:

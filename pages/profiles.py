@@ -36,6 +36,14 @@ def style_rows(key: str, _findings: Findings) -> dict[str, Any]:
     return tables.styles_table(_findings)
 
 
+def short_names(rows: pd.DataFrame) -> pd.Series:
+    """Each style's number, and its name if it has one."""
+    numbers = rows["style"].astype(str)
+    return numbers.where(
+        rows["style_name"] == "Style " + numbers, numbers + " " + rows["style_name"]
+    )
+
+
 def show_writer() -> None:
     findings, usage = require_writers()
     writer = st.selectbox("Writer", usage.writers, key="writer", bind="query-params", width=420)
@@ -86,11 +94,7 @@ def show_groups() -> None:
     sheet(views.render("forms", forms), "differing")
     character = selection.pick_character(findings)
     rows = rows[rows["label"] == character.label]
-    st.altair_chart(
-        charts.group_shares(
-            rows.assign(shown=rows["style"].astype(str) + ": " + rows["style_name"])
-        )
-    )
+    st.altair_chart(charts.group_shares(rows.assign(shown=short_names(rows))))
     sheet(views.render("group_key", store.styles(findings, character.label, evidence=False)), "key")
     st.caption(
         "A dot is a group's share of a style, and its line the 95% interval. Each writer counts "
@@ -109,9 +113,7 @@ def show_dynamics() -> None:
     character = selection.pick_character(findings)
     rows = pd.DataFrame(table)
     rows = rows[rows["label"] == character.label]
-    names = [
-        f"{style}: {name}" for style, name in zip(rows["style"], rows["style_name"], strict=True)
-    ]
+    names = list(short_names(rows))
     sheet(views.render("group_key", store.styles(findings, character.label, evidence=False)), "key")
     for start in range(0, len(measures), 2):
         for column, name in zip(st.columns(2), measures[start : start + 2], strict=False):

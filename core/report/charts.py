@@ -32,9 +32,9 @@ def bars(names: Sequence[str], values: Sequence[float], what: str, title: str) -
     """A bar for each character or writer."""
     return (
         alt.Chart(pd.DataFrame({what: names, title: values}), height=220)
-        .mark_bar(color=COLOURS[0])
+        .mark_bar(color=COLOURS[0], width=alt.RelativeBandSize(min(0.9, len(names) / 8)))
         .encode(
-            alt.X(f"{what}:N", sort=None, axis=_name_axis(names)),
+            alt.X(f"{what}:N", scale={"domain": list(names)}, axis=_name_axis(names)),
             alt.Y(f"{title}:Q"),
             tooltip=[f"{what}:N", alt.Tooltip(f"{title}:Q", format=",.2~f")],
         )

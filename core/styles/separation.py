@@ -11,11 +11,11 @@ from core.styles.results import MergeTree, euclidean
 _NEIGHBOURS = 15
 _SHARPNESS = 1.7
 _POWER = 1.7  # of the distances, which are then treated as squared Euclidean ones
-_GAP, _LOOK, _CLARITY, _TIES, _SHARE = 0.44, 0.9, 0.47, 0.18, 0.26  # each factor's exponent
-_ALIKE = 0.05  # Groups that look the same can still be parted by the other factors.
-_FEW = 2.6  # Groups of about this many samples count for half.
+_GAP, _LOOK, _CLARITY, _TIES, _SHARE = 0.44, 1.1, 0.9, 0.24, 0.34  # each factor's exponent
+_ALIKE = 0.08  # Groups that look the same can still be parted by the other factors.
+_FEW = 3  # Groups of about this many samples count for half.
 _PRIOR = 0.15
-_SCALE = 3.4  # so that styles begin at a separation of about 1
+_SCALE = 2.35  # so that styles begin at a separation of about 1
 _DOMINANT, _CLOSER = 0.5, 0.35
 
 

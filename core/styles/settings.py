@@ -83,7 +83,7 @@ class Settings:
 class AtlasSettings(Settings):
     method = "atlas"
     version = 1
-    summary = "Compares the pen paths directly. It takes seconds and needs no training."
+    summary = "Compares the samples directly. It takes seconds and needs no training."
 
     by: str = _option(
         "writing",

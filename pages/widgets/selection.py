@@ -15,7 +15,7 @@ from pages.widgets import store
 from pages.widgets.sheet import sheet
 
 _NAMES = ("dataset", "run", "character")
-_MOST_BUTTONS = 100
+_ROOM = 300  # for buttons, in characters of text
 WATCHED_JOBS = "watched_jobs"
 
 
@@ -85,7 +85,7 @@ def pick_character(findings: Findings) -> Character:
     label = st.query_params.get("character", labels[0])
     if label not in findings.characters:
         label = labels[0]
-    if len(labels) > _MOST_BUTTONS:
+    if sum(len(each) + 2 for each in labels) > _ROOM:
         st.session_state["character_list"] = label
         st.selectbox(
             "Character",
