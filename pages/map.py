@@ -1,6 +1,7 @@
 """One character's samples as a map."""
 
 from collections import Counter
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -55,11 +56,6 @@ def sample_rows(key: str, label: str, _findings: Findings) -> pd.DataFrame:
     )
 
 
-@st.cache_data(show_spinner=False)
-def specification() -> dict[str, Any]:
-    return charts.glyph_map(["Sample", "Writer", "Cluster", "Style"])
-
-
 def places(run: Run, label: str, codes: FloatArray, projection: str) -> tuple[FloatArray, str]:
     """The map and its projection, which is PCA until the one asked for is ready."""
     if not is_quick(codes, projection):
@@ -105,7 +101,9 @@ def draw(rows: pd.DataFrame, by: str, styles: list[views.Group], key: str) -> In
         st.markdown(f"**{HEADINGS[by]}**")
     with st.container(border=True):
         coloured = rows.assign(colour=rows[by].map(colours).fillna(charts.GREY))
-        event = st.vega_lite_chart(coloured, specification(), key=f"{key}:{by}", on_select="rerun")
+        event = st.vega_lite_chart(
+            coloured, deepcopy(charts.glyph_map()), key=f"{key}:{by}", on_select="rerun"
+        )
     sheet(legend, f"legend_{by}")
     brush = event["selection"].get("brush")
     if not brush:

@@ -11,10 +11,11 @@ from core.styles.shapes import Shapes
 
 _REFERENCES = 12_000
 _PATH_WEIGHT = 0.1
+_AXES = 62  # principal ones, of 336
 _WRONG = 0.07  # the log of how much nearer another character has to be
 _SCRIBBLE, _SPECK = 4.0, 99.0  # robust standard deviations
 _FEWEST_POINTS = 8  # Shorter samples, such as dots, are equal by chance.
-_CHUNK = 1024
+_CHUNK = 512
 
 
 @dataclass(frozen=True)
@@ -64,10 +65,12 @@ def _ranked(scores: FloatArray, chosen: BoolArray) -> list[int]:
 def _vectors(ink: Ink) -> FloatArray:
     """Looks and an unwarped path, so that all characters can be compared in one product."""
     shapes = Shapes.of(ink, np.arange(len(ink)))
-    if shapes.paths is None:
-        return shapes.looks
-    halved = shapes.paths[:, ::2] + shapes.paths[:, 1::2]
-    return np.hstack((shapes.looks, _PATH_WEIGHT / 2 * halved.reshape(len(ink), -1)))
+    vectors = shapes.looks
+    if shapes.paths is not None:
+        halved = shapes.paths[:, ::2] + shapes.paths[:, 1::2]
+        vectors = np.hstack((vectors, _PATH_WEIGHT / 2 * halved.reshape(len(ink), -1)))
+    vectors = vectors - vectors.mean(axis=0)
+    return vectors @ np.linalg.eigh(vectors.T @ vectors)[1][:, -_AXES:]
 
 
 def _specks(ink: Ink) -> BoolArray:

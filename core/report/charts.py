@@ -1,6 +1,7 @@
 """Altair charts."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import altair as alt
 import numpy as np
@@ -66,8 +67,9 @@ def before_and_after(rows: pd.DataFrame, title: str) -> alt.Chart:
     )
 
 
-def glyph_map(tooltip: Sequence[str]) -> dict[str, object]:
-    """The Vega-Lite of a map with a `brush`, for rows with x, y, colour, image and `tooltip`."""
+@cache
+def glyph_map() -> dict[str, object]:
+    """The Vega-Lite of a map with a `brush`, for rows of x, y, colour and the tooltip's."""
     scale = alt.Scale(zero=False, padding=12, nice=False)
     chart = (
         alt.Chart(alt.NamedData("samples"), height=420)
@@ -76,7 +78,10 @@ def glyph_map(tooltip: Sequence[str]) -> dict[str, object]:
             alt.X("x:Q", axis=None, scale=scale),
             alt.Y("y:Q", axis=None, scale=scale),
             alt.Color("colour:N", scale=None),
-            tooltip=["image:N", *(f"{name}:N" for name in tooltip)],
+            tooltip=[
+                "image:N",
+                *(f"{name}:N" for name in ("Sample", "Writer", "Cluster", "Style")),
+            ],
         )
         .add_params(alt.selection_interval(name="brush"))
     )

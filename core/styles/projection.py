@@ -6,7 +6,7 @@ import numpy as np
 
 from core.arrays import FloatArray, IntArray
 
-MAP_SAMPLES = 1_500
+MAP_SAMPLES = 1_000
 PROJECTIONS = ("UMAP", "t-SNE", "PCA")
 
 _FEWEST = 10

@@ -90,7 +90,7 @@ def warm_up() -> None:
     """Once the first page is drawn, load what the others need, so that they open at once."""
 
     def load() -> None:
-        import_module("core.report.charts")
+        import_module("core.report.charts").glyph_map()
         import_module("core.insights.stability")
         dash = Ink.from_strokes([[np.eye(2)]])
         import_module("core.insights.description").describe(dash, np.arange(1))
