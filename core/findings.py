@@ -47,7 +47,7 @@ class Findings:
             (
                 self.run.dataset,
                 self.run.id,
-                [(edit.id, edit.created) for edit in self.log if not edit.undone],
+                [(e.id, e.created, e.text) for e in self.log if not e.undone],
             )
         )
 

@@ -1,7 +1,5 @@
 """One character's galleries before and after the merge."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from core.findings import Findings
@@ -41,7 +39,7 @@ def threshold_control(findings: Findings, label: str) -> Findings:
         explained = "The other pages, the metrics and the report then follow it."
         st.button("Keep", type="primary", help=explained, on_click=commit, args=(findings, edit))
         st.button("Reset", on_click=st.session_state.pop, args=(key,))
-    return findings.trying(replace(edit, id=-1 - round(threshold * 100)))
+    return findings.trying(edit)
 
 
 @st.dialog("All samples", width="large")

@@ -34,6 +34,12 @@ def test_one_style_is_an_answer(demo):
     assert set(styles(demo.take(planted(demo, "b", "looped")))) == {0}
 
 
+def test_two_samples_are_one_style_if_they_are_alike_and_two_if_not(demo):
+    plain, looped = planted(demo, "b", "plain"), planted(demo, "b", "looped")
+    assert styles(demo.take(plain[[0, 9]])).tolist() == [0, 0]
+    assert sorted(styles(demo.take(np.array([plain[0], looped[0]])))) == [0, 1]
+
+
 def test_scribbles_neither_become_the_main_split_nor_hide_a_rare_style(demo):
     real = demo.take(np.append(planted(demo, "b", "plain"), planted(demo, "b", "looped")[:6]))
     noise = np.random.default_rng(0).normal(size=(4, 1, 25, 2)).cumsum(axis=2)

@@ -22,8 +22,8 @@ def start(small):
 
 
 def after(findings, *log):
-    for number, edit in enumerate(log, 1):
-        findings = findings.trying(replace(edit, id=number))
+    for edit in log:
+        findings = findings.trying(edit)
     return findings
 
 

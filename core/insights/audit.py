@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from core.arrays import BoolArray, FloatArray, IntArray, thinned
 from core.ink.collection import Ink
@@ -26,6 +27,7 @@ class Suspect:
     like: int  # the sample that it repeats, or the most alike one of another label; else -1
 
 
+@threadpool_limits.wrap(1)  # BLAS threads wait on each other badly when a worker is busy too.
 def audit(ink: Ink, samples: IntArray) -> list[Suspect]:
     """Mislabels, then scribbles, then duplicates, the surest of each first."""
     part = ink.take(samples)

@@ -1,6 +1,6 @@
 """Merge groups, the least separated first, and find where a character's merging should stop.
 
-docs/methods.md explains each factor. The constants were chosen on UNIPEN's capitals and digits.
+docs/methods.md explains each factor, and says on which data the constants were chosen.
 """
 
 import numpy as np
@@ -14,9 +14,9 @@ _POWER = 1.7  # of the distances, which are then treated as squared Euclidean on
 _GAP, _LOOK, _CLARITY, _TIES, _SHARE = 0.44, 1.1, 0.9, 0.24, 0.34  # each factor's exponent
 _ALIKE = 0.08  # Groups that look the same can still be parted by the other factors.
 _FEW = 3  # Groups of about this many samples count for half.
-_PRIOR = 0.15
+_PRIOR = 0.15  # the share of the spread within groups that is expected to lie along a gap
 _SCALE = 2.35  # so that styles begin at a separation of about 1
-_DOMINANT, _CLOSER = 0.5, 0.35
+_DOMINANT, _CLOSER = 0.5, 0.35  # the share past which the bar falls, and how steeply
 
 
 def neighbour_graph(distances: FloatArray) -> FloatArray:
@@ -48,7 +48,8 @@ def merge_tree(
     )
 
     mean_looks = belongs.T @ looks / sizes[:, None]
-    typical = float(means.diagonal() @ sizes) / len(groups)
+    # The spread within groups. A handful of samples show too little of it, hence the 1.
+    typical = float(means.diagonal() @ sizes + 1) / len(groups)
     nodes, alive = np.arange(count), np.ones(count, bool)
     steps = []
     for new in range(count, 2 * count - 1):
