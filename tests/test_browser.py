@@ -74,6 +74,9 @@ def test_a_real_file_goes_from_upload_to_every_page(page, data, three, workspace
     expect(page.locator(".style")).to_have_count(seven.metrics["after"].groups)
     assert query(page) == {"dataset": run.dataset, "run": run.id, "character": "7"}
     click(page, "Before the merge", "radio")
+    for label in "17":
+        page.locator(f".picker [data-pick='{label}']").click()
+        shows(page, f"{label} has ")
     expect(page.locator(".cluster")).to_have_count(seven.metrics["before"].groups)
     page.get_by_role("slider").press("End")
     expect(page.locator(".style")).to_have_count(1)
@@ -259,6 +262,8 @@ def test_audit_catalogue_coverage_and_profiles(page, three, cli, tmp_path):
     expect(page.locator(".pair").nth(2)).to_contain_text("of writers")
     click(page, "Groups", "tab")
     shows(page, "differ between the groups")
+    page.locator(".picker [data-pick=z]").click()
+    expect(page.locator(".picker [aria-pressed=true]")).to_have_text("z")
     click(page, "Pace and pressure", "tab")
     expect(page.locator(".vega-embed")).to_have_count(4)
 

@@ -25,11 +25,12 @@ def link() -> dict[str, str]:
 
 
 def choose(**values: str | None) -> None:
-    """Change the URL in one step, so that Back undoes it. None drops a name."""
-    merged = st.query_params.to_dict() | values
-    query = {name: value for name, value in merged.items() if value is not None}
-    if query != st.query_params.to_dict():
-        st.query_params.from_dict(query)
+    """Change the URL, where None drops a name. Names that widgets bind to it stay as they are."""
+    changed = {name: value for name, value in values.items() if value != st.query_params.get(name)}
+    if given := {name: value for name, value in changed.items() if value is not None}:
+        st.query_params.update(given)
+    for name in changed.keys() - given.keys():
+        del st.query_params[name]
 
 
 def dataset() -> Dataset | None:
