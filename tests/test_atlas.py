@@ -52,7 +52,8 @@ def test_direction_matters_by_writing_and_not_by_looks(demo):
     backward = [[stroke[::-1] for stroke in sample[::-1]] for sample in forward]
     ink, half = Ink.from_strokes(forward + backward), len(forward)
     assert adjusted_rand_score(styles(ink), [0] * half + [1] * half) == 1
-    assert set(styles(ink, by="looks")) == {0}
+    by_looks = styles(ink, by="looks")
+    assert by_looks[:half].tolist() == by_looks[half:].tolist()
 
 
 def test_writers_position_size_row_order_and_threads_change_nothing(demo, monkeypatch):

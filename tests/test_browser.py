@@ -208,7 +208,7 @@ def test_two_tabs_curate_at_once_and_can_undo(page, three, workspace):
     other = page.context.new_page()
     for tab in (page, other):
         tab.goto("/curate?character=z")
-        shows(tab, "Average")
+        expect(tab.get_by_text("Average", exact=True)).to_be_visible()
     expect(page.locator("animate").first).to_be_attached()
     for tab, field, text in ((other, "Note", "Seen everywhere"), (page, "Name", "everyday")):
         click(tab, "Name and note")

@@ -36,7 +36,7 @@ def bars(names: Sequence[str], values: Sequence[float], what: str, title: str) -
         .mark_bar(color=COLOURS[0], width=alt.RelativeBandSize(min(0.9, len(names) / 8)))
         .encode(
             alt.X(f"{what}:N", scale={"domain": list(names)}, axis=_name_axis(names)),
-            alt.Y(f"{title}:Q"),
+            alt.Y(f"{title}:Q", scale={} if np.nansum(values) else {"domain": [0, 1]}),
             tooltip=[f"{what}:N", alt.Tooltip(f"{title}:Q", format=",.2~f")],
         )
     )
