@@ -15,11 +15,10 @@ from core.report import studies, views
 from core.report.wording import STABILITY, count
 from core.styles.results import Character
 from pages.widgets import selection, store
-from pages.widgets.editing import commit, sample_actions, toggle
+from pages.widgets.editing import commit, sample_actions, style_menu, toggle
 from pages.widgets.gallery import page_of, selectable_gallery
 from pages.widgets.progress import require_findings
 from pages.widgets.sheet import sheet
-from pages.widgets.text import plain
 
 LEAST_TYPICAL = 12
 
@@ -38,9 +37,9 @@ def rerun_when_done(future: Future[views.Glyph]) -> None:
         st.rerun()
 
 
-def follow(character: Character, style: int) -> None:
+def follow(style: views.Group) -> None:
     """Edits renumber the styles, so the URL names a style by its most typical sample."""
-    selection.choose(style=str(views.ranked_samples(character, "after")[style][0]))
+    selection.choose(style=str(style.prototype.sample))
 
 
 def style_controls(findings: Findings, character: Character, style: int) -> None:
@@ -49,18 +48,7 @@ def style_controls(findings: Findings, character: Character, style: int) -> None
         with st.popover("Name and note", icon=":material/edit:"):
             name_form(findings, character, style)
         with st.popover("Merge with", disabled=character.style_count == 1):
-            for other in set(range(character.style_count)) - {style}:
-                edit = findings.edit(
-                    "merge", label, samples=members, others=character.members(other)
-                )
-                title = plain(character.title(other))
-                st.button(
-                    title,
-                    key=f"merge_{other}",
-                    type="tertiary",
-                    on_click=commit,
-                    args=(findings, edit),
-                )
+            style_menu(findings, character, "merge", members, without=style)
         explained = "At its widest seam. To choose the samples yourself, select them below."
         st.button("Split in two", help=explained, on_click=split, args=(findings, label, style))
 
@@ -100,7 +88,7 @@ def show_style(findings: Findings) -> None:
     style = int(character.clustering.styles[anchor.argmax()]) if anchor.any() else 0
     ranked = views.ranked_samples(character, "after")[style]
     picker = views.render("style_picker", styles, style + 1)
-    sheet(picker, "style_picker", lambda number: follow(character, int(number) - 1))
+    sheet(picker, "style_picker", lambda number: follow(styles[int(number) - 1]))
     study = st.container()
     style_controls(findings, character, style)
 

@@ -241,6 +241,14 @@ def test_two_tabs_curate_at_once_and_can_undo(page, three, workspace):
     )
     expect(page.locator(".history s")).to_have_count(1)
 
+    click(page, "Style", "tab")
+    count = page.locator(".tall button").count()
+    page.locator(".tall button").last.click()
+    expect(page.locator(".style header")).to_contain_text("of samples (5)")
+    click(page, "Merge with")
+    page.get_by_test_id("stPopoverBody").get_by_role("button", name="everyday").click()
+    expect(page.locator(".tall button")).to_have_count(count - 1)
+
 
 def test_audit_catalogue_coverage_and_profiles(page, three, cli, tmp_path):
     cli("edit", tmp_path / "three.csv", "--relabel", "z", "synthetic-02-b-1")

@@ -33,13 +33,9 @@ def findings_for(
         )
         name = DEMO_NAME if reading.ink.synthetic == "all" and first == "demo" else name
         ink, dataset = reading.ink, datasets.dataset_with(workspace, reading, name)
-    stored = [run for run in runs.list_runs(workspace) if run.dataset == dataset.id]
-    if settings is None and args.run is not None:
-        stored = [run for run in stored if run.number == args.run]
-        if not stored:
-            raise InkatlasError(f'"{dataset.name}" has no run {args.run}.')
-    if settings is None and stored:
-        run, cached = max(stored, key=lambda run: run.asked), True
+    run = None if settings else _stored_run(workspace, dataset, args.run)
+    if run:
+        cached = True
         if run.samples < dataset.samples:
             say(f"Run {run.number} leaves out the newer samples. `inkatlas styles` takes them in.")
     else:
@@ -47,3 +43,14 @@ def findings_for(
         run, cached = runs.ensure_run(workspace, dataset, chosen, lambda: ink, Ticker())
     found, log = runs.load_characters(workspace, run.id), edits.load_edits(workspace, dataset.id)
     return Findings.of(run, ink, found, log), cached
+
+
+def _stored_run(
+    workspace: Workspace, dataset: datasets.Dataset, number: int | None
+) -> runs.Run | None:
+    stored = [run for run in runs.list_runs(workspace) if run.dataset == dataset.id]
+    if number is not None:
+        stored = [run for run in stored if run.number == number]
+        if not stored:
+            raise InkatlasError(f'"{dataset.name}" has no run {number}.')
+    return max(stored, key=lambda run: run.asked, default=None)

@@ -17,7 +17,7 @@ _DEMO = re.compile(r"demo(?::([0-9]{1,9}))?")
 
 
 def read(args: argparse.Namespace) -> Reading:
-    """A source is a path if there is one, else a dataset's name, else `demo`."""
+    """A source is `demo`, else a path if there is one, else a dataset's name."""
     paths = [Path(source) for source in args.sources if _is_path(source)]
     others = [_stored(args, source) for source in args.sources if not _is_path(source)]
     reading = read_sources(paths, args.only, Ticker())

@@ -4,7 +4,7 @@ import numpy as np
 import streamlit as st
 
 from core.arrays import IntArray
-from core.curation.edits import LONGEST, Edit, next_to_redo, next_to_undo
+from core.curation.edits import LONGEST, Edit, Kind, next_to_redo, next_to_undo
 from core.errors import InkatlasError
 from core.findings import Findings
 from core.report import studies, views
@@ -18,7 +18,6 @@ from pages.widgets.text import plain
 
 COMMITS = "commits"  # how many this visitor has made
 
-_NEW = -1
 _REPLAYS = 8
 _NEWS = "edit_news"
 
@@ -64,26 +63,33 @@ def undo_and_redo(dataset: Dataset) -> None:
                 )
 
 
+def style_menu(
+    findings: Findings,
+    character: Character,
+    kind: Kind,
+    samples: IntArray,
+    without: int | None = None,
+) -> None:
+    """A button for each style that the samples could join."""
+    for style in range(character.style_count):
+        if style != without:
+            edit = findings.edit(
+                kind, character.label, samples=samples, others=character.members(style)
+            )
+            _menu_item(findings, plain(character.title(style)), f"{kind}_{style}", edit)
+
+
+def _menu_item(findings: Findings, title: str, key: str, edit: Edit) -> None:
+    st.button(title, key=key, type="tertiary", on_click=commit, args=(findings, edit))
+
+
 def sample_actions(findings: Findings, character: Character, samples: IntArray) -> None:
     label = character.label
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{count(len(samples), 'sample')} selected**", width="content")
         with st.popover("Move to"):
-            for style in (*range(character.style_count), _NEW):
-                if style == _NEW:
-                    title, edit = "A new style", findings.new_style(label, samples)
-                else:
-                    title = plain(character.title(style))
-                    edit = findings.edit(
-                        "move", label, samples=samples, others=character.members(style)
-                    )
-                st.button(
-                    title,
-                    key=f"move_{style}",
-                    type="tertiary",
-                    on_click=commit,
-                    args=(findings, edit),
-                )
+            style_menu(findings, character, "move", samples)
+            _menu_item(findings, "A new style", "move_new", findings.new_style(label, samples))
         with st.popover("Relabel"), st.form("relabel", border=False):
             st.text_input("These are really a", max_chars=LONGEST["relabel"], key="new_label")
             st.form_submit_button("Change the label", on_click=_relabel, args=(findings, samples))
