@@ -71,19 +71,23 @@ def demo_ink(seed: int = 0, writers: int = 60, repeats: int = 2) -> Ink:
             f"The demo needs at least 1 writer and 1 repeat, but got {writers} and {repeats}."
         )
     rng = np.random.default_rng(seed)
-    left = rng.permutation(writers) < round(LEFT_HANDED * writers)
-    leaning = rng.normal(size=writers)
-    hands = Hands.random(left, rng)
+    left, leaning, hands = invent_writers(writers, rng)
     planted = [
         styles[choice]
         for styles in templates().values()
-        for choice in _choices(styles, _preferences(styles, leaning, left, rng), repeats, rng)
+        for choice in _choices(styles, preferences(styles, leaning, left, rng), repeats, rng)
     ]
     writer = np.arange(len(planted)) // repeats % writers
     return _ink(planted, writer, hands, _fields(planted, writer, left, repeats), rng)
 
 
-def _preferences(
+def invent_writers(count: int, rng: Generator) -> tuple[BoolArray, FloatArray, Hands]:
+    """Who is left-handed, how far each leans to joining up, and their hands."""
+    left = rng.permutation(count) < round(LEFT_HANDED * count)
+    return left, rng.normal(size=count), Hands.random(left, rng)
+
+
+def preferences(
     styles: Sequence[Template], leaning: FloatArray, left: BoolArray, rng: Generator
 ) -> IntArray:
     """Each writer's usual style. Shares are quotas, so that no seed leaves a style out."""

@@ -1,7 +1,10 @@
-"""Letter crops: pictures of one character each, with no pen path."""
+"""Images as plain pixels, and letter crops: pictures of one character with no pen path."""
 
 import io
+import struct
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 
 import numpy as np
@@ -11,9 +14,25 @@ from core import limits
 from core.arrays import FloatArray
 from core.errors import BadFileError
 
-_FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP")
+FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP")
+
 _THUMBNAIL = 96
 _FAINTEST = 10  # grey levels between ink and ground
+_TOO_LARGE = f"a letter crop may have {limits.CROP_PIXELS / 1e6:g} million pixels at most."
+_DAMAGED = (
+    OSError,
+    ValueError,
+    SyntaxError,
+    EOFError,
+    RuntimeError,
+    TypeError,
+    LookupError,
+    OverflowError,
+    struct.error,
+)
+
+# Odd metadata is harmless and sizes are checked here. `catch_warnings` is not thread-safe.
+warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
 def check_image(data: bytes) -> bytes:
@@ -80,34 +99,48 @@ def _span(mass: FloatArray) -> tuple[int, int]:
 
 
 def _small(data: bytes) -> Image.Image:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            picture: Image.Image = Image.open(io.BytesIO(data), formats=_FORMATS)
+    with refusing_damage(_TOO_LARGE):
+        picture: Image.Image = Image.open(io.BytesIO(data), formats=FORMATS)
         if picture.width * picture.height > limits.CROP_PIXELS:
-            raise Image.DecompressionBombError
+            raise BadFileError(_TOO_LARGE)
         picture.draft(None, (2 * _THUMBNAIL, 2 * _THUMBNAIL))
-        picture = ImageOps.exif_transpose(picture)
-    except Image.DecompressionBombError as error:
-        cause = f"a letter crop may have {limits.CROP_PIXELS / 1e6:g} million pixels at most."
-        raise BadFileError(cause) from error
-    except (OSError, ValueError, SyntaxError, EOFError) as error:
-        raise BadFileError("the image is damaged or incomplete.") from error
-    if picture.mode.startswith(("I", "F")):
-        values = np.nan_to_num(np.asarray(picture, np.float32))
-        picture = Image.fromarray(
-            (values * (255 / max(values.max(), 1e-9))).clip(0).astype(np.uint8)
-        )
-    if picture.has_transparency_data:
-        picture = _flattened(picture.convert("RGBA"))
-    picture = picture.convert("L" if picture.mode in ("1", "L") else "RGB")
+        picture = plain(picture)
     picture.thumbnail((_THUMBNAIL, _THUMBNAIL), Image.Resampling.BILINEAR)
     return picture
 
 
+@contextmanager
+def refusing_damage(too_large: str) -> Iterator[None]:
+    """Turn the many ways in which Pillow fails on a file into a `BadFileError`."""
+    try:
+        yield
+    except Image.DecompressionBombError as error:
+        raise BadFileError(too_large) from error
+    except _DAMAGED as error:
+        raise BadFileError("the image is damaged or incomplete.") from error
+
+
+def plain(picture: Image.Image) -> Image.Image:
+    """An opened image's pixels: upright, opaque, and 8-bit grey or RGB."""
+    picture.load()
+    ImageOps.exif_transpose(picture, in_place=True)
+    if picture.mode.startswith(("I", "F")):
+        values = np.nan_to_num(np.array(picture, np.float32), copy=False)
+        values *= 255 / max(values.max(), 1e-9)
+        picture = Image.fromarray(values.clip(0, out=values).astype(np.uint8))
+    if picture.has_transparency_data:
+        picture = _flattened(picture.convert("RGBA"))
+    if picture.mode in ("L", "RGB"):
+        return picture
+    return picture.convert("L" if picture.mode == "1" else "RGB")
+
+
 def _flattened(picture: Image.Image) -> Image.Image:
-    """On white, unless all that is opaque is white itself."""
-    pixels = np.asarray(picture)
-    pale = (pixels[pixels[..., 3] > 127][:, :3] > 200).all()
-    return Image.alpha_composite(
-        Image.new("RGBA", picture.size, "black" if pale else "white"), picture
-    )
+    """On white, unless all that is most opaque is white itself."""
+    alpha = picture.getchannel("A")
+    half = int(np.asarray(alpha).max()) // 2
+    counts = picture.histogram(alpha.point(lambda level: 255 * (level > half)))
+    pale = any(counts) and not np.reshape(counts, (4, 256))[:3, :201].any()
+    ground = Image.new("RGB", picture.size, "black" if pale else "white")
+    ground.paste(picture, mask=alpha)
+    return ground

@@ -25,10 +25,20 @@ def read(data: bytes, name: str, files: Files) -> Ink:
     from core.ink.images import check_image
 
     check_image(data)
+    facts = facts_of(name, files, "label") | {"sample": name}
+    return Ink.from_images([data], **{key: [value] for key, value in facts.items()})
+
+
+def facts_of(name: str, files: Files, folders_name: str) -> dict[str, str]:
+    """An image's row in `labels.csv`, or else its subfolder as the field `folders_name`."""
     facts = _listed(name, files)
     if facts is None:
-        facts = {"label": PurePosixPath(name).parent.name if _has_subfolders(files) else ""}
-    return Ink.from_images([data], **{key: [v] for key, v in (facts | {"sample": name}).items()})
+        return {folders_name: PurePosixPath(name).parent.name if _has_subfolders(files) else ""}
+    return facts
+
+
+def is_table(name: str) -> bool:
+    return posixpath.basename(name).lower() == TABLE
 
 
 def _has_subfolders(files: Files) -> bool:
@@ -41,7 +51,7 @@ def _has_subfolders(files: Files) -> bool:
 def _listed(name: str, files: Files) -> dict[str, str] | None:
     """The image's row in the nearest table, or None if there is no table."""
     if "tables" not in files.noted:
-        tables = (each for each in files.loaders if posixpath.basename(each).lower() == TABLE)
+        tables = filter(is_table, files.loaders)
         files.noted["tables"] = {PurePosixPath(each).parent: each for each in tables}
     for folder in PurePosixPath(name).parents:
         if table := files.noted["tables"].get(folder):
