@@ -1,0 +1,88 @@
+"""Find the pages in files, folders and ZIPs. A bad file is set aside and the rest go on."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain, count
+from pathlib import Path, PurePosixPath
+
+from core.errors import BadFileError
+from core.ink.files import Files
+from core.ink.formats import crops
+from core.ink.reading import _PAPERWORK, Reading, Rejection, Upload, _is_picked, _open
+from core.scans.decoding import SUFFIXES, frames_of, is_page
+from core.scans.page import Page
+
+__all__ = ["Page", "holds_pages", "read_pages"]
+
+
+def read_pages(
+    sources: Sequence[Path | Upload], only: Sequence[str] = ()
+) -> tuple[list[Page], list[Rejection]]:
+    """Every page of the sources, under a name of its own. Only the files' headers are decoded."""
+    reading = Reading()
+    pages: dict[str, Page] = {}
+    for files in _open(sources, reading):
+        names = _candidates(files, only)
+        if files.name and not names:
+            cause = f"no page in it matches {' or '.join(only)}." if only else "it holds no pages."
+            reading.rejected.append(Rejection(files.name, cause))
+        for name in names:
+            try:
+                for page in _pages_of(name, files):
+                    _add(page, files.name, pages)
+            except BadFileError as error:
+                place = f"{files.name}/{name}" if files.name else name
+                reading.rejected.append(Rejection(place, " ".join(str(error).split())))
+    if not pages and not reading.rejected:
+        reading.rejected += [Rejection(source.name, "it holds no pages.") for source in sources]
+    return list(pages.values()), reading.rejected
+
+
+def holds_pages(sources: Sequence[Path | Upload], only: Sequence[str] = ()) -> bool:
+    """Whether at least half of the files are images or PDFs, rather than pen ink."""
+    votes = [
+        _looks_like_page(name, files)
+        for files in _open(sources, Reading())
+        for name in _candidates(files, only)
+    ]
+    return any(votes) and 2 * sum(votes) >= len(votes)
+
+
+def _candidates(files: Files, only: Sequence[str]) -> list[str]:
+    """The picked files, without a collection's labels, README and the like."""
+    return [
+        name
+        for name in files.loaders
+        if _is_picked(name, files, only) and not crops.is_table(name)
+        if not (files.name and _is_paperwork(PurePosixPath(name)))
+    ]
+
+
+def _is_paperwork(path: PurePosixPath) -> bool:
+    return path.suffix.lower() not in SUFFIXES and bool(_PAPERWORK.search(path.name))
+
+
+def _looks_like_page(name: str, files: Files) -> bool:
+    if suffix := PurePosixPath(name).suffix:
+        return suffix.lower() in SUFFIXES
+    with suppress(BadFileError):
+        return is_page(files.read(name))
+    return False
+
+
+def _pages_of(name: str, files: Files) -> Iterator[Page]:
+    data = files.read(name)
+    frames = frames_of(data)
+    writer = crops.facts_of(name, files, "writer").get("writer", "")
+    for number, frame in enumerate(frames, 1):
+        yield Page(name if number == 1 else f"{name}#{number}", writer, data, frame)
+
+
+def _add(page: Page, collection: str, pages: dict[str, Page]) -> None:
+    """Add a page once. If another has its name, the collection's goes before it, then a number."""
+    longer = f"{collection}/{page.name}" if collection else page.name
+    for name in chain((page.name, longer), (f"{longer} ({copy})" for copy in count(2))):
+        named = replace(page, name=name)
+        if pages.setdefault(name, named) == named:
+            return
