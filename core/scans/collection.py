@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from core.errors import BadFileError
 from core.ink.files import Files
 from core.ink.formats import crops
-from core.ink.reading import _PAPERWORK, Reading, Rejection, Upload, _is_picked, _open
+from core.ink.reading import PAPERWORK, Reading, Rejection, Upload, is_picked, open_sources
 from core.scans.decoding import SUFFIXES, frames_of, is_page
 from core.scans.page import Page
 
@@ -22,7 +22,7 @@ def read_pages(
     """Every page of the sources, under a name of its own. Only the files' headers are decoded."""
     reading = Reading()
     pages: dict[str, Page] = {}
-    for files in _open(sources, reading):
+    for files in open_sources(sources, reading):
         names = _candidates(files, only)
         if files.name and not names:
             cause = f"no page in it matches {' or '.join(only)}." if only else "it holds no pages."
@@ -43,7 +43,7 @@ def holds_pages(sources: Sequence[Path | Upload], only: Sequence[str] = ()) -> b
     """Whether at least half of the files are images or PDFs, rather than pen ink."""
     votes = [
         _looks_like_page(name, files)
-        for files in _open(sources, Reading())
+        for files in open_sources(sources, Reading())
         for name in _candidates(files, only)
     ]
     return any(votes) and 2 * sum(votes) >= len(votes)
@@ -54,13 +54,13 @@ def _candidates(files: Files, only: Sequence[str]) -> list[str]:
     return [
         name
         for name in files.loaders
-        if _is_picked(name, files, only) and not crops.is_table(name)
+        if is_picked(name, files, only) and not crops.is_table(name)
         if not (files.name and _is_paperwork(PurePosixPath(name)))
     ]
 
 
 def _is_paperwork(path: PurePosixPath) -> bool:
-    return path.suffix.lower() not in SUFFIXES and bool(_PAPERWORK.search(path.name))
+    return path.suffix.lower() not in SUFFIXES and bool(PAPERWORK.search(path.name))
 
 
 def _looks_like_page(name: str, files: Files) -> bool:

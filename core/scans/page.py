@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 from core.errors import BadFileError
 
 Pixels = NDArray[np.uint8]  # (height, width)
-
-_SMALLEST = 16  # pixels
+Box = tuple[float, float, float, float]  # left, top, right, bottom, from 0 to 1
 
 
 @dataclass(frozen=True)
@@ -18,13 +17,13 @@ class Page:
     writer: str  # "" if unknown
     data: bytes = field(repr=False)  # the whole file, shared between its frames
     frame: int = 0
-    box: tuple[float, float, float, float] | None = None  # left, top, right, bottom, from 0 to 1
+    box: Box | None = None
 
-    def region(self, height: int, width: int) -> tuple[slice, slice]:
+    def region(self, height: int, width: int, smallest: int = 16) -> tuple[slice, slice]:
         """The rows and columns of the upright page that lie in the box."""
         shares = np.nan_to_num(self.box or (0, 0, 1, 1)).clip(0, 1)
         left, top, right, bottom = map(round, shares * (width, height, width, height))
-        if min(right - left, bottom - top) < _SMALLEST:
+        if min(right - left, bottom - top) < smallest:
             part = "box" if self.box else "image"
-            raise BadFileError(f"the {part} is under {_SMALLEST} pixels across, too small to read.")
+            raise BadFileError(f"the {part} is under {smallest} pixels across, too small to read.")
         return slice(top, bottom), slice(left, right)

@@ -1,0 +1,1 @@
+"""Who wrote it: writer verification and identification."""

@@ -1,0 +1,130 @@
+"""What is compared: a scanned page, or some pen ink."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+
+from core.arrays import FloatArray, IntArray, encode, members, texts
+from core.errors import BadFileError
+from core.ink.collection import Ink
+from core.ink.reading import InkFile, Rejection
+from core.parallel import map_threads
+from core.progress import Progress
+from core.scans.page import Page
+
+_Used = TypeVar("_Used")
+
+
+@dataclass(frozen=True, eq=False)
+class Content:
+    writing: Any  # a page's `Writing`, or `Ink`
+    letters: float  # how much was written
+    fingerprint: FloatArray  # a unit vector, nearly equal for copies
+
+
+@dataclass(frozen=True)
+class Document:
+    name: str
+    writer: str  # "" if unknown
+    key: str  # a hash of what `read` depends on
+    is_ink: bool
+    read: Callable[[], Content] = field(compare=False)  # or a `BadFileError`
+
+
+def page_key(file_hash: str, frame: int, box: Sequence[float] | None) -> str:
+    return hashlib.sha256(repr((file_hash, frame, box and tuple(box))).encode()).hexdigest()[:24]
+
+
+def file_hashes(pages: Sequence[Page]) -> list[str]:
+    """The pages of one file share its bytes, which are hashed once."""
+    files = {id(page.data): page.data for page in pages}
+    hashes = {key: hashlib.sha256(data).hexdigest() for key, data in files.items()}
+    return [hashes[id(page.data)] for page in pages]
+
+
+def page_documents(pages: Sequence[Page]) -> list[Document]:
+    hashes = zip(pages, file_hashes(pages), strict=True)
+    keys = [page_key(digest, page.frame, page.box) for page, digest in hashes]
+    return [
+        Document(page.name, page.writer, key, False, partial(read_page, page))
+        for page, key in zip(pages, keys, strict=True)
+    ]
+
+
+def read_page(page: Page) -> Content:
+    from core.scans.cleaning import ink_of
+    from core.scans.writing import Writing
+
+    writing = Writing.of(ink_of(page))
+    return Content(writing, writing.letters, writing.fingerprint())
+
+
+def ink_documents(files: Sequence[InkFile], by_writer: bool) -> list[Document]:
+    """The samples that share a `document` value, else a file, or `by_writer` one writer's in it."""
+    names: list[tuple[str, str]] = []
+    for file in files:
+        writers = file.ink.fields["writer"] if by_writer else [""] * len(file.ink)
+        several = len(set(writers)) > 1
+        for document, writer in zip(file.ink.field("document"), writers, strict=True):
+            own = f"{file.name}/{writer}" if len(files) > 1 else writer
+            names.append((document or (own if several and writer else file.name), writer))
+    ink = Ink.join([file.ink for file in files])
+    groups = members(encode(texts(map(repr, names)))[1])
+    taken = [names[group[0]][0] for group in groups]
+    shared = {name for name, count in Counter(taken).items() if count > 1}
+    return [
+        _ink_document(ink, group, *names[int(group[0])], shared)
+        for group in sorted(groups, key=lambda group: group[0])
+    ]
+
+
+def _ink_document(
+    ink: Ink, samples: IntArray, name: str, writer: str, shared: set[str]
+) -> Document:
+    part = ink.take(samples)
+    shapes = hashlib.sha256(np.ascontiguousarray(part.xy).data)
+    for image in () if part.images is None else part.images:
+        shapes.update(image)
+    key = hashlib.sha256(repr((shapes.hexdigest(), part.fields["label"].tolist())).encode())
+
+    def read() -> Content:
+        labelled = part.take(np.flatnonzero(part.fields["label"] != ""))
+        if not len(labelled):
+            raise BadFileError("its ink has no labels, and only like characters can be compared.")
+        signs = np.unpackbits(np.frombuffer(shapes.digest(), np.uint8)) / np.float32(8) - 1 / 16
+        return Content(labelled, len(labelled), signs)
+
+    return Document(
+        f"{writer}/{name}" if name in shared else name, writer, key.hexdigest()[:24], True, read
+    )
+
+
+def writer_codes(documents: Sequence[Document]) -> IntArray:
+    """From 0. A document whose writer is unknown counts as the only one by its writer."""
+    return encode(texts(f"+{d.writer}" if d.writer else f"-{i}" for i, d in enumerate(documents)))[
+        1
+    ]
+
+
+def read_all(
+    documents: Sequence[Document], use: Callable[[Content], _Used], progress: Progress, stage: str
+) -> tuple[list[Document], list[_Used], list[Rejection]]:
+    """The documents that could be read, what `use` made of each, and why the others could not."""
+
+    def one(document: Document) -> _Used | Rejection:
+        try:
+            return use(document.read())
+        except BadFileError as error:
+            return Rejection(document.name, " ".join(str(error).split()))
+
+    results = list(zip(documents, map_threads(one, documents, progress, stage), strict=True))
+    return (
+        [document for document, result in results if not isinstance(result, Rejection)],
+        [result for _, result in results if not isinstance(result, Rejection)],
+        [result for _, result in results if isinstance(result, Rejection)],
+    )

@@ -1,0 +1,199 @@
+"""A method as trained on a reference collection, and what it says about other documents."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from enum import IntEnum
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+
+from core.arrays import BoolArray, FloatArray, IntArray
+from core.ink.reading import Rejection
+from core.progress import Progress, silent
+from core.writers import strangeness, textures
+from core.writers.documents import Content, Document, read_all
+from core.writers.methods import FOR_INK, method_called
+from core.writers.methods.base import Descriptions, Method, Tally, Weights
+from core.writers.ratios import Ratios, Trials
+
+COPY = 0.75  # the likeness of two fingerprints. Copies reach 0.98, and other pages 0.35.
+
+_FEWEST_LETTERS = {"pages": 20, "ink": 3}
+_CHUNK = 256  # documents held at once
+
+
+class Withheld(IntEnum):
+    """Why a pair gets no likelihood ratio. The highest that applies is given."""
+
+    NO = 0
+    UNLIKE = 1
+    TOO_LITTLE = 2
+    IN_REFERENCE = 3
+    NO_REFERENCE = 4
+    COPY = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Profiles:
+    """All that is needed of some documents to compare them. One row each."""
+
+    descriptions: Descriptions
+    letters: FloatArray
+    strangeness: FloatArray
+    fingerprints: FloatArray
+    in_reference: BoolArray
+
+    @classmethod
+    def join(cls, parts: Sequence["Profiles"]) -> "Profiles":
+        return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
+
+    def __getitem__(self, rows: IntArray | slice) -> "Profiles":
+        return Profiles(*(getattr(self, each.name)[rows] for each in fields(self)))
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """Each is (these, those)."""
+
+    scores: FloatArray
+    letters: FloatArray
+    log10_lrs: FloatArray  # NaN where withheld
+    withheld: IntArray
+
+
+@dataclass(frozen=True, eq=False)
+class Verifier:
+    name: str  # of the method
+    weights: Weights
+    shapes: Weights  # for `strangeness`: its codebooks and its own weights, if it is calibrated
+    fingerprints: FloatArray  # of the reference
+    trials: Trials | None  # None if the reference cannot calibrate it
+    rejected: Sequence[Rejection] = ()  # of the reference's documents
+
+    @cached_property
+    def method(self) -> Method:
+        return method_called(self.name)
+
+    @cached_property
+    def ratios(self) -> Ratios | None:
+        return Ratios.fit(self.trials) if self.trials else None
+
+    @property
+    def fewest_letters(self) -> float:
+        least = _FEWEST_LETTERS["ink" if self.name == FOR_INK else "pages"]
+        return max(least, self.ratios.letters[0]) if self.ratios else least
+
+    def profile(
+        self, documents: Sequence[Document], progress: Progress = silent
+    ) -> tuple[list[Document], Profiles | None, list[Rejection]]:
+        """The documents that could be read, their profiles, and why the others could not."""
+        kept: list[Document] = []
+        rejected: list[Rejection] = []
+        parts = []
+        for start in range(0, len(documents), _CHUNK):
+
+            def told(stage: str, done: int, *_: Any, start: int = start, **__: Any) -> None:
+                progress(stage, start + done, len(documents))
+
+            chunk = documents[start : start + _CHUNK]
+            read, measured, bad = read_all(chunk, self._measured, told, "Reading documents")
+            kept, rejected = kept + read, rejected + bad
+            if read:
+                parts.append(self._profiles(measured))
+        return kept, Profiles.join(parts) if parts else None, rejected
+
+    def compare_with_known(self, questioned: Profiles, known: Sequence[Content]) -> Comparison:
+        """Against one writer's documents, taken as one long one. A copy among them counts once."""
+        prints = np.array([content.fingerprint for content in known])
+        measured = [self._measured(known[i]) for i in originals(prints)]
+        each = self._profiles(measured)
+        described = self.method.describe(self.weights, [np.concatenate([m[0] for m in measured])])
+        strange, seen = each.strangeness.max(keepdims=True), each.in_reference.max(keepdims=True)
+        pooled = Profiles(described, each.letters.sum(keepdims=True), strange, prints[:1], seen)
+        compared = self.compare(questioned, pooled)
+        copied = (questioned.fingerprints @ prints.T > COPY).any(axis=1)
+        compared.withheld[copied], compared.log10_lrs[copied] = Withheld.COPY, np.nan
+        return compared
+
+    def compare(self, these: Profiles, those: Profiles) -> Comparison:
+        scores = self.method.compare(self.weights, these.descriptions, those.descriptions)
+        shorter = np.minimum.outer(these.letters, those.letters)
+        letters = amounts(
+            self.method, these.descriptions, those.descriptions, these.letters, those.letters
+        )
+        stranger, plainer = (
+            f.outer(these.strangeness, those.strangeness) for f in (np.maximum, np.minimum)
+        )
+        causes = {
+            Withheld.UNLIKE: (stranger > strangeness.ALONE) | (plainer > strangeness.BOTH),
+            Withheld.TOO_LITTLE: (shorter < self.fewest_letters / 2)
+            | (letters < self.fewest_letters),
+            Withheld.IN_REFERENCE: np.logical_or.outer(these.in_reference, those.in_reference),
+            Withheld.NO_REFERENCE: np.full(scores.shape, self.ratios is None),
+            Withheld.COPY: these.fingerprints @ those.fingerprints.T > COPY,
+        }
+        withheld = np.max([np.int8(cause) * where for cause, where in causes.items()], axis=0)
+        ratios = self.ratios.log10(scores, letters) if self.ratios else scores
+        return Comparison(scores, letters, np.where(withheld > 0, np.nan, ratios), withheld)
+
+    def _measured(self, content: Content) -> tuple[Tally, Tally | None, float, FloatArray]:
+        tally = self.method.tally(self.weights, content.writing)
+        texture = tally if self.name == "fused" else None
+        if self.shapes and texture is None:
+            texture = textures.texture(self.shapes, content.writing)
+        return tally, texture, content.letters, content.fingerprint
+
+    def _profiles(self, measured: Sequence[tuple[Any, ...]]) -> Profiles:
+        tallies, found, letters, prints = zip(*measured, strict=True)
+        strange = strangeness.measure(self.shapes, found) if self.shapes else np.zeros(len(found))
+        known = self.fingerprints.reshape(-1, len(prints[0]))
+        seen = (np.array(prints) @ known.T > COPY).any(axis=1)
+        described = self.method.describe(self.weights, tallies)
+        return Profiles(described, np.array(letters, np.float64), strange, np.array(prints), seen)
+
+    def to_bytes(self) -> bytes:
+        groups = {
+            "weights": self.weights,
+            "shapes": self.shapes,
+            "trials": vars(self.trials) if self.trials else {},
+        }
+        arrays = {
+            f"{g}/{name}": array for g, group in groups.items() for name, array in group.items()
+        }
+        about = json.dumps([self.name, [vars(each) for each in self.rejected]]).encode()
+        arrays |= {"fingerprints": self.fingerprints, "about": np.frombuffer(about, np.uint8)}
+        return safetensors.numpy.save({k: np.asarray(v, order="C") for k, v in arrays.items()})
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Verifier":
+        arrays = safetensors.numpy.load(data)
+        weights, shapes, trials = (
+            {name.removeprefix(group): v for name, v in arrays.items() if name.startswith(group)}
+            for group in ("weights/", "shapes/", "trials/")
+        )
+        name, rejected = json.loads(arrays["about"].tobytes())
+        rejections = [Rejection(**each) for each in rejected]
+        return cls(
+            name,
+            weights,
+            shapes,
+            arrays["fingerprints"],
+            Trials(**trials) if trials else None,
+            rejections,
+        )
+
+
+def originals(fingerprints: FloatArray) -> IntArray:
+    """The documents that are no copy of an earlier one."""
+    return np.flatnonzero(~np.tril(fingerprints @ fingerprints.T > COPY, -1).any(axis=1))
+
+
+def amounts(
+    method: Method, these: Descriptions, those: Descriptions, ours: FloatArray, theirs: FloatArray
+) -> FloatArray:
+    """How much writing each pair has to compare. The shorter text counts for more."""
+    comparable = method.comparable(these, those)
+    return 2 / np.add.outer(1 / ours, 1 / theirs) if comparable is None else comparable
