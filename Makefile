@@ -1,7 +1,8 @@
 PYTHON ?= python3
+DATA ?= $(or $(INKATLAS_DATA),../shared/data)
 BIN := .venv/bin
 
-.PHONY: run test bench
+.PHONY: run test bench starter
 
 run: .venv/requirements.txt
 	$(BIN)/python launch.py serve
@@ -14,6 +15,9 @@ test: .venv/requirements-dev.txt
 
 bench: .venv/requirements-dev.txt
 	$(BIN)/python -m benchmarks $(ONLY)
+
+starter: .venv/requirements.txt
+	$(BIN)/python -m core.recognition.starter $(DATA)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

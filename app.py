@@ -16,6 +16,7 @@ net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: igno
 _ROOT = Path(__file__).parent
 _PAGES = {
     "atlas": "grid_view",
+    "draw": "draw",
     "data": "upload_file",
     "train": "play_circle",
     "styles": "gesture",
@@ -26,6 +27,8 @@ _PAGES = {
     "catalogue": "collections_bookmark",
     "coverage": "trending_up",
     "profiles": "group",
+    "scans": "document_scanner",
+    "writers": "person_search",
 }
 
 
@@ -47,7 +50,7 @@ def main() -> None:
     st.set_page_config(page_title=f"{page.title} · Inkatlas")
     try:
         selection.settle()
-        sidebar.show(pages)
+        sidebar.show(pages, page.title not in ("Scans", "Writers"))
         page.run()
     except InkatlasError as error:
         st.error(plain(str(error)))

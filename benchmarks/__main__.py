@@ -5,7 +5,19 @@ from importlib import import_module
 
 from benchmarks.common import THREADS
 
-NAMES = ("dtw", "letters", "unipen", "quality", "pages")
+NAMES = (
+    "dtw",
+    "letters",
+    "unipen",
+    "quality",
+    "pages",
+    "recogniser",
+    "starter",
+    "draw",
+    "writers",
+    "verifiers",
+    "ink_writers",
+)
 
 for name in sys.argv[1:] or NAMES:
     print(f"\n## {name}, on {THREADS} threads", flush=True)

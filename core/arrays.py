@@ -1,7 +1,7 @@
 """Array types, and the index arithmetic of ragged arrays kept flat."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,6 +10,8 @@ FloatArray = NDArray[np.floating[Any]]
 IntArray = NDArray[np.integer[Any]]
 BoolArray = NDArray[np.bool_]
 TextArray = NDArray[np.object_]
+
+_Item = TypeVar("_Item")
 
 
 def texts(values: Iterable[str]) -> TextArray:
@@ -36,6 +38,10 @@ def thinned(values: IntArray, most: int) -> IntArray:
     """At most that many of the values, evenly spaced."""
     count = min(most, len(values))
     return values[np.arange(count) * len(values) // max(count, 1)]
+
+
+def picked(items: Sequence[_Item], rows: IntArray) -> list[_Item]:
+    return [items[row] for row in rows.tolist()]
 
 
 def encode(values: TextArray) -> tuple[list[str], IntArray]:

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from core.arrays import IntArray
+from core.arrays import FloatArray, IntArray
 from core.curation.edits import Edit, Kind
 from core.curation.replay import curate
 from core.errors import InkatlasError
 from core.ink.collection import Ink
+from core.styles.projection import mapped_samples
 from core.styles.results import Character
 
 if TYPE_CHECKING:
@@ -77,6 +78,12 @@ class Findings:
             label: replace(c, metrics=c.metrics or measure(self.ink, c.samples, c.clustering, seed))
             for label, c in self.characters.items()
         }
+
+    def on_map(self, label: str) -> tuple[IntArray, FloatArray]:
+        """The samples that a character's maps lay out, and their codes. Edits do not move a map."""
+        character = self.found.get(label) or self.characters[label]
+        shown = mapped_samples(len(character.samples))
+        return character.samples[shown], character.clustering.codes[shown]
 
     def in_ink_order(self, values: Callable[[Character], Any]) -> np.ndarray:
         """One value for each included sample."""

@@ -5,9 +5,10 @@ from collections import Counter
 import streamlit as st
 
 from core.errors import InkatlasError
+from core.ink.collection import Ink
 from core.report import charts
 from core.report.wording import contents, count, label_text
-from core.workspace import datasets, jobs
+from core.workspace import datasets, jobs, pages
 from core.workspace.datasets import Dataset
 from pages.widgets import selection, store
 from pages.widgets.preview import preview
@@ -37,7 +38,7 @@ def confirm_delete(dataset: Dataset) -> None:
         "it came from are not touched."
     )
     if st.button("Delete the dataset", type="primary"):
-        for job in jobs.styles_jobs(store.workspace(), dataset.id):
+        for job in jobs.jobs_of(store.workspace(), dataset.id):
             job.cancel()
         datasets.delete_dataset(store.workspace(), dataset.id)
         selection.choose(dataset=None, run=None, character=None)
@@ -50,6 +51,28 @@ def show_counts(sizes: dict[str, int], what: str) -> None:
     if len(sizes) > CHARTED:
         st.caption(f"The chart shows the {CHARTED} largest of {len(sizes):,}.")
     st.dataframe({what: list(sizes), "Samples": list(sizes.values())}, hide_index=True)
+
+
+def link_to_pages(ink: Ink) -> None:
+    """Letters that were boxed on scans lead back to them."""
+    names = dict(zip(ink.field("page_id"), ink.field("page"), strict=True))
+    if set(names) != {""} and (
+        held := pages.collections_of(store.workspace(), list(names)[:CHARTED])
+    ):
+        st.caption("These letters were boxed on:")
+        with st.container(horizontal=True):
+            for page, collection in held.items():
+                query = selection.link() | {
+                    "collection": collection,
+                    "page": page,
+                    "tab": "Letters",
+                }
+                st.page_link(
+                    "pages/scans.py",
+                    label=plain(names[page]),
+                    icon=":material/document_scanner:",
+                    query_params=query,
+                )
 
 
 def show_dataset(dataset: Dataset) -> None:
@@ -81,6 +104,7 @@ def show_dataset(dataset: Dataset) -> None:
     else:
         with pictures:
             preview(ink, "preview", rows=10)
+            link_to_pages(ink)
 
 
 st.title("Data", anchor=False)

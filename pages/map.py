@@ -12,7 +12,7 @@ from core.arrays import FloatArray, IntArray
 from core.findings import Findings
 from core.report import charts, views
 from core.report.glyphs import data_uri, glyphs
-from core.styles.projection import PROJECTIONS, is_quick, mapped_samples, project
+from core.styles.projection import PROJECTIONS, is_quick, project
 from core.workspace import jobs
 from core.workspace.runs import Run
 from pages.widgets import selection, store
@@ -32,17 +32,10 @@ HEADINGS = {"Cluster": "Clusters, before the merge", "Style": "Styles, after the
 HIGHLIGHTS = 8
 
 
-def on_map(findings: Findings, label: str) -> tuple[IntArray, FloatArray]:
-    """The samples that are laid out, and their codes. Edits do not move a map."""
-    character = findings.found.get(label) or findings.characters[label]
-    shown = mapped_samples(len(character.samples))
-    return character.samples[shown], character.clustering.codes[shown]
-
-
 @st.cache_resource(max_entries=32, show_spinner=False)
 def sample_rows(key: str, label: str, _findings: Findings) -> pd.DataFrame:
     character, ink = _findings.characters[label], _findings.ink
-    shown = np.flatnonzero(np.isin(character.samples, on_map(_findings, label)[0]))
+    shown = np.flatnonzero(np.isin(character.samples, _findings.on_map(label)[0]))
     samples = character.samples[shown]
     return pd.DataFrame(
         {
@@ -142,7 +135,7 @@ st.write(
     * thinned
 )
 with st.container():
-    samples, codes = on_map(findings, character.label)
+    samples, codes = findings.on_map(character.label)
     wanted = wanted if character.label in findings.found else "PCA"
     xy, projection = places(findings.run, character.label, codes, wanted)
 rows = rows.join(pd.DataFrame(xy, samples, ["x", "y"]))

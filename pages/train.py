@@ -1,7 +1,6 @@
-"""Start a run, follow it, and look back at earlier ones."""
+"""Start a run or train a recogniser, follow it, and look back at earlier ones."""
 
 from datetime import datetime
-from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -9,50 +8,18 @@ import streamlit as st
 from core.arrays import thinned
 from core.report import charts, views
 from core.report.wording import count, label_text
-from core.styles.settings import SETTINGS, Settings
+from core.styles.settings import SETTINGS
 from core.workspace import runs
 from core.workspace.datasets import Dataset
 from core.workspace.runs import Run
 from pages.widgets import selection, store
 from pages.widgets.progress import require_dataset, show_jobs
+from pages.widgets.recogniser import train_recogniser
+from pages.widgets.settings import settings_form
 from pages.widgets.sheet import sheet
 from pages.widgets.sidebar import run_names
 
 RECONSTRUCTIONS = 24
-
-
-def settings_form(kind: type[Settings]) -> Settings:
-    values: dict[str, Any] = {}
-    defaults = kind()
-    for name, option in kind.options().items():
-        if option.choices:
-            values[name] = st.segmented_control(
-                option.title,
-                list(option.choices),
-                format_func=option.choices.__getitem__,
-                default=getattr(defaults, name),
-                required=True,
-                help=option.help,
-            )
-    with st.expander("Settings"), st.container(horizontal=True):
-        for name, option in kind.options().items():
-            if option.choices:
-                continue
-            default = getattr(defaults, name)
-            number = type(default)
-            values[name] = st.number_input(
-                option.title,
-                number(option.low),
-                number(option.high),
-                default,
-                step=1 if number is int else 10 ** np.floor(np.log10(default / 2)),
-                format="%d" if number is int else "%g",
-                help=option.help,
-                key=f"{kind.method}_{name}",
-                width=190,
-                persist_state="session",
-            )
-    return kind(**values)
 
 
 def show_training(dataset: Dataset, run: Run, name: str) -> None:
@@ -107,28 +74,38 @@ def past_run(run: Run, name: str, current: bool) -> None:
             confirm_delete(run, name)
 
 
+def find_styles(dataset: Dataset) -> None:
+    method = st.radio(
+        "Method",
+        list(SETTINGS),
+        captions=[kind.summary for kind in SETTINGS.values()],
+        key="method",
+        persist_state="session",
+    )
+    settings = settings_form(SETTINGS[method])
+    stored = store.runs_of(dataset)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button("Find styles", type="primary"):
+            selection.start_run(dataset, settings)
+            st.rerun()
+        if any(run.model == settings.model_key(dataset.digest) for run in stored):
+            st.caption("An earlier run's weights fit these settings, so no training is needed.")
+    show_jobs(dataset)
+
+    if current := selection.run():
+        names = run_names(stored)
+        st.subheader("Past runs", anchor=False)
+        for run in stored:
+            past_run(run, names[run.id], run.id == current.id)
+        show_training(dataset, current, names[current.id].partition(":")[0].lower())
+
+
 st.title("Train", anchor=False)
 dataset = require_dataset()
-method = st.radio(
-    "Method",
-    list(SETTINGS),
-    captions=[kind.summary for kind in SETTINGS.values()],
-    key="method",
-    persist_state="session",
-)
-settings = settings_form(SETTINGS[method])
-stored = store.runs_of(dataset)
-with st.container(horizontal=True, vertical_alignment="center"):
-    if st.button("Find styles", type="primary"):
-        selection.start_run(dataset, settings)
-        st.rerun()
-    if any(run.model == settings.model_key(dataset.digest) for run in stored):
-        st.caption("An earlier run's weights fit these settings, so no training is needed.")
-show_jobs(dataset)
-
-if current := selection.run():
-    names = run_names(stored)
-    st.subheader("Past runs", anchor=False)
-    for run in stored:
-        past_run(run, names[run.id], run.id == current.id)
-    show_training(dataset, current, names[current.id].partition(":")[0].lower())
+styles, recogniser = st.tabs(["Styles", "Recogniser"], key="train_tab", on_change="rerun")
+if recogniser.open:
+    with recogniser:
+        train_recogniser(dataset)
+else:
+    with styles:
+        find_styles(dataset)

@@ -5,7 +5,9 @@ import pytest
 
 from core.cli.main import run
 from core.ink.demo import demo_ink
+from core.ink.writing import write_ink
 from core.workspace.database import Workspace
+from tests.dashboard import CHROMIUM, browsing, serving
 from tests.helpers import DATA
 
 
@@ -50,3 +52,33 @@ def cli(capsys):
         return status, *capsys.readouterr()
 
     return call
+
+
+@pytest.fixture(scope="module")
+def browser():
+    require(CHROMIUM, "Chromium is not on the PATH")
+    with browsing() as launched:
+        yield launched
+
+
+@pytest.fixture
+def page(browser, tmp_path):
+    """A visitor to a fresh server. Nothing may be fetched from elsewhere, and nothing may fail."""
+    with serving(tmp_path) as address:
+        context = browser.new_context(base_url=address, viewport={"width": 1400, "height": 1200})
+        requests, errors = [], []
+        context.on("request", lambda request: requests.append(request.url))
+        context.on("weberror", lambda error: errors.append(error.error))
+        yield context.new_page()
+        context.close()
+    assert [url for url in requests if not url.startswith((address, "data:", "blob:"))] == []
+    assert errors == []
+    assert "Traceback" not in (tmp_path / "server.log").read_text()
+
+
+@pytest.fixture
+def three(cli, small, tmp_path):
+    """A file of `small`, whose styles are in the workspace."""
+    write_ink(small, tmp_path / "three.csv")
+    cli("styles", tmp_path / "three.csv", "--out", tmp_path / "out")
+    return tmp_path / "three.csv"

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
+import numpy as np
 from playwright.sync_api import expect, sync_playwright
 
 from tests.helpers import ROOT, wait_until
@@ -61,6 +62,10 @@ def idle(page):
     expect(page.get_by_test_id("stException")).to_have_count(0, timeout=1000)
 
 
+def shows(page, text):
+    expect(page.get_by_text(text).first).to_be_visible()
+
+
 def visit(page, title):
     page.get_by_test_id("stSidebar").get_by_role("link", name=title).click()
     expect(page.get_by_role("heading", name=title, level=1)).to_be_visible()
@@ -76,3 +81,35 @@ def select(page, label, option):
     page.get_by_role("combobox", name=label).click()
     page.get_by_role("option", name=option).click()
     idle(page)
+
+
+def replay(page, strokes, device="mouse", before_stroke=lambda: None):
+    """Write strokes on the canvas through the browser's own input, as that kind of pointer."""
+    box = page.locator(".canvas svg").bounding_box()
+    points = np.concatenate(strokes)
+    low, high = points.min(axis=0), points.max(axis=0)
+    scale = 0.6 * box["width"] / max((high - low).max(), 1e-9)
+    centre = np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
+    browser = page.context.new_cdp_session(page)
+    for stroke in strokes:
+        before_stroke()
+        placed = ((stroke - (low + high) / 2) * scale + centre).tolist()
+        for phase, (x, y) in zip(
+            [0, *[1] * (len(placed) - 1), 2], [*placed, placed[-1]], strict=True
+        ):
+            browser.send(*_input(device, phase, x, y))
+    browser.detach()
+
+
+def _input(device, phase, x, y):
+    if device == "touch":
+        kind, fingers = ("touchStart", "touchMove", "touchEnd")[phase], [{"x": x, "y": y}]
+        return "Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers * (phase < 2)}
+    kind = ("mousePressed", "mouseMoved", "mouseReleased")[phase]
+    held = {
+        "button": "left",
+        "buttons": int(phase < 2),
+        "clickCount": 1,
+        "force": 0.7 * (phase < 2),
+    }
+    return "Input.dispatchMouseEvent", {"type": kind, "x": x, "y": y, "pointerType": device, **held}

@@ -1,3 +1,4 @@
+import csv
 import io
 import os
 import time
@@ -100,3 +101,8 @@ def picture(ink, sample, ground=255, pen=0, mode="L", kind="PNG"):
     buffer = io.BytesIO()
     image.save(buffer, kind)
     return buffer.getvalue()
+
+
+def rows(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))

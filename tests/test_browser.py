@@ -5,48 +5,14 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from core.ink.writing import write_ink
 from core.styles.results import STAGES
 from core.workspace import datasets, runs
-from tests.conftest import require
-from tests.dashboard import CHROMIUM, browsing, click, idle, select, serving, visit
+from tests.dashboard import click, idle, select, serving, shows, visit
 from tests.helpers import ROOT, TABLE, read
-
-
-@pytest.fixture(scope="module")
-def browser():
-    require(CHROMIUM, "Chromium is not on the PATH")
-    with browsing() as launched:
-        yield launched
-
-
-@pytest.fixture
-def page(browser, tmp_path):
-    """A visitor to a fresh server. Nothing may be fetched from elsewhere, and nothing may fail."""
-    with serving(tmp_path) as address:
-        context = browser.new_context(base_url=address, viewport={"width": 1400, "height": 1200})
-        requests, errors = [], []
-        context.on("request", lambda request: requests.append(request.url))
-        context.on("weberror", lambda error: errors.append(error.error))
-        yield context.new_page()
-        context.close()
-    assert [url for url in requests if not url.startswith((address, "data:", "blob:"))] == []
-    assert errors == []
-    assert "Traceback" not in (tmp_path / "server.log").read_text()
-
-
-@pytest.fixture
-def three(cli, small, tmp_path):
-    write_ink(small, tmp_path / "three.csv")
-    cli("styles", tmp_path / "three.csv", "--out", tmp_path / "out")
 
 
 def query(page):
     return {name: values[0] for name, values in parse_qs(urlsplit(page.url).query).items()}
-
-
-def shows(page, text):
-    expect(page.get_by_text(text).first).to_be_visible()
 
 
 def test_the_first_launch_shows_the_synthetic_demo_without_a_click(page):

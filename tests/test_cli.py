@@ -1,4 +1,3 @@
-import csv
 import json
 import re
 import subprocess
@@ -8,9 +7,9 @@ import numpy as np
 import pytest
 from sklearn.metrics import silhouette_score
 
-from core.cli.main import build_parser
+from core.cli.flags import build_parser
 from core.ink.writing import write_ink
-from tests.helpers import ROOT, TABLE
+from tests.helpers import ROOT, TABLE, rows
 
 
 @pytest.fixture(autouse=True)
@@ -19,11 +18,6 @@ def files(tmp_path, monkeypatch, small):
     (tmp_path / "good.csv").write_text(TABLE)
     (tmp_path / "bad.csv").write_text("x,y\n1,?\n")
     write_ink(small, tmp_path / "small.parquet")
-
-
-def rows(path):
-    with path.open(newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file))
 
 
 def test_inspect_counts_and_names_the_bad_file(cli, workspace):
@@ -119,7 +113,8 @@ def test_the_demo_is_called_synthetic(cli, tmp_path):
 def test_every_command_and_flag_is_documented():
     docs = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "docs").glob("*.md"))
     commands = build_parser()._subparsers._group_actions[0].choices
-    for name, parser in commands.items():
+    inner = commands["writers"]._subparsers._group_actions[0].choices
+    for name, parser in (commands | {f"writers {k}": v for k, v in inner.items()}).items():
         assert f"inkatlas {name}" in docs
         flags = {flag for action in parser._actions for flag in action.option_strings}
         assert {flag for flag in flags - {"-h", "--help"} if flag not in docs} == set()

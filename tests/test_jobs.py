@@ -15,7 +15,7 @@ ENDLESS = LstmSettings(epochs=1000, patience=1000)
 def start(workspace, small):
     dataset, _ = datasets.import_ink(workspace, "Three", as_reading(small))
     yield lambda settings: jobs.start_styles(workspace, dataset.id, dataset.digest, settings)
-    for job in jobs.styles_jobs(workspace, dataset.id):
+    for job in jobs.jobs_of(workspace, dataset.id):
         job.cancel()
 
 

@@ -3,11 +3,9 @@
 import argparse
 import json
 from dataclasses import asdict
-from pathlib import Path
 
 from core.cli import sources
 from core.cli.terminal import say
-from core.errors import InkatlasError
 from core.report.wording import contents, count
 
 
@@ -26,11 +24,7 @@ def convert(args: argparse.Namespace) -> None:
     from core.ink.writing import check_suffix, write_ink
 
     check_suffix(args.out)
-    out = args.out.resolve()
-    if out.is_dir() or (
-        out.exists() and any(out.is_relative_to(Path(s).resolve()) for s in args.sources)
-    ):
-        raise InkatlasError(f"{args.out} is a folder or one of the sources. Choose another --out.")
+    sources.check_out(args)
     ink = sources.require_ink(args, sources.read(args)).ink
     write_ink(ink, args.out)
     say(f"Wrote {count(len(ink), 'sample')} to {args.out}.")

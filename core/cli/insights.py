@@ -3,24 +3,27 @@
 import argparse
 from pathlib import Path
 
+from core.cli import sources
 from core.cli.results import findings_for
 from core.cli.terminal import say
 from core.insights import audit as auditing
 from core.insights.groups import compare_groups
 from core.output import write_file
 from core.report import tables
-from core.report.exports import to_csv
+from core.report.sheets import Columns, to_csv
 from core.report.wording import count
 from core.workspace import catalogues
 from core.workspace.database import Workspace
 
 
 def audit(args: argparse.Namespace) -> None:
+    sources.check_out(args)
     findings, _ = findings_for(args)
     _write(args.out, tables.audit_table(findings, auditing.audit(findings.ink, findings.included)))
 
 
 def split(args: argparse.Namespace) -> None:
+    sources.check_out(args)
     _write(args.out, tables.split_table(findings_for(args)[0], args.test_share, args.seed))
 
 
@@ -34,12 +37,13 @@ def profiles(args: argparse.Namespace) -> None:
 
 
 def catalogue(args: argparse.Namespace) -> None:
+    sources.check_out(args)
     workspace = Workspace.at(args.workspace)
     saved = catalogues.save_styles(workspace, findings_for(args)[0], args.name or args.out.stem)
     write_file(args.out, catalogues.catalogue_file(workspace, saved.id))
     say(f"Wrote {count(saved.styles, 'style')} to {args.out}.")
 
 
-def _write(path: Path, columns: tables.Columns) -> None:
+def _write(path: Path, columns: Columns) -> None:
     write_file(path, to_csv(columns))
     say(f"Wrote {count(len(columns['label']), 'row')} to {path}.")

@@ -18,8 +18,8 @@ _DEMO = re.compile(r"demo(?::([0-9]{1,9}))?")
 
 def read(args: argparse.Namespace) -> Reading:
     """A source is `demo`, else a path if there is one, else a dataset's name."""
-    paths = [Path(source) for source in args.sources if _is_path(source)]
-    others = [_stored(args, source) for source in args.sources if not _is_path(source)]
+    paths = [Path(source) for source in args.sources if is_path(source)]
+    others = [_stored(args, source) for source in args.sources if not is_path(source)]
     reading = read_sources(paths, args.only, Ticker())
     reading.files += others
     for rejection in reading.rejected:
@@ -35,17 +35,29 @@ def require_ink(args: argparse.Namespace, reading: Reading) -> Reading:
     return reading
 
 
+def check_out(args: argparse.Namespace, *more_sources: str) -> None:
+    """A result never takes the place of what it was made from."""
+    out, given = args.out.resolve(), [*args.sources, *more_sources]
+    if out.is_dir() or (out.exists() and any(out.is_relative_to(Path(s).resolve()) for s in given)):
+        raise InkatlasError(f"{args.out} is a folder or one of the sources. Choose another --out.")
+
+
+def check_out_folder(args: argparse.Namespace) -> None:
+    if args.out.is_file():
+        raise InkatlasError(f"{args.out} is a file, but --out has to name a folder.")
+
+
 def named_dataset(args: argparse.Namespace, source: str) -> "Dataset | None":
     from core.workspace.database import Workspace
     from core.workspace.datasets import list_datasets
 
     workspace = Workspace.at(args.workspace)
-    if _is_path(source) or _DEMO.fullmatch(source) or not workspace.file.exists():
+    if is_path(source) or _DEMO.fullmatch(source) or not workspace.file.exists():
         return None
     return next((found for found in list_datasets(workspace) if found.name == source), None)
 
 
-def _is_path(source: str) -> bool:
+def is_path(source: str) -> bool:
     """`demo` is never one, or `styles demo --out demo` would work only once. `./demo` is."""
     return not _DEMO.fullmatch(source) and os.path.exists(source)  # noqa: PTH110, which raises on long names
 

@@ -2,6 +2,7 @@
 
 import argparse
 
+from core.cli import sources
 from core.cli.results import findings_for
 from core.cli.terminal import say
 from core.errors import InkatlasError
@@ -9,15 +10,14 @@ from core.ink.files import read_file
 from core.report.exports import write_all
 from core.report.wording import contents, count
 from core.styles.catalogue import Catalogue
-from core.styles.settings import SETTINGS, CatalogueSettings, Settings
+from core.styles.settings import SETTINGS, CatalogueSettings, StyleSettings
 from core.workspace.catalogues import save_catalogue
 from core.workspace.database import Workspace
 
 
 def styles(args: argparse.Namespace) -> None:
     settings = _settings(args)
-    if args.out.is_file():
-        raise InkatlasError(f"{args.out} is a file, but --out has to name a folder.")
+    sources.check_out_folder(args)
     findings, cached = findings_for(args, settings)
     write_all(findings, args.out)
     for edit, reason in findings.not_carried:
@@ -27,7 +27,7 @@ def styles(args: argparse.Namespace) -> None:
     say(f"Open {args.out / 'report.html'} to see them.")
 
 
-def _settings(args: argparse.Namespace) -> Settings:
+def _settings(args: argparse.Namespace) -> StyleSettings:
     kind = SETTINGS[args.method]
     names = {name for each in SETTINGS.values() for name in each.options()}
     given = {name: getattr(args, name) for name in names if getattr(args, name) is not None}

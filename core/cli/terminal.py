@@ -8,10 +8,13 @@ from core.progress import Losses
 _QUIET_SECONDS = 1.0
 
 
-def say(message: object) -> None:
+def printable(message: object) -> str:
     """Control characters in users' text are shown, not obeyed."""
-    text = "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(message))
-    print(text, file=sys.stderr, flush=True)
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(message))
+
+
+def say(message: object) -> None:
+    print(printable(message), file=sys.stderr, flush=True)
 
 
 class Ticker:

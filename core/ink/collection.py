@@ -150,6 +150,14 @@ class Ink:
             "points": len(self.xy),
         }
 
+    def centred(self, size: float) -> FloatArray:
+        """The points, with each sample's box centred on 0 and its longer side `size` long."""
+        firsts, sizes = self.point_offsets[:-1], np.diff(self.point_offsets)
+        low, high = np.minimum.reduceat(self.xy, firsts), np.maximum.reduceat(self.xy, firsts)
+        extent = (high - low).max(axis=1, keepdims=True)
+        scale = np.repeat(size / np.where(extent > 1e-300, extent, 1), sizes, axis=0)
+        return (self.xy - np.repeat((low + high) / 2, sizes, axis=0)) * scale
+
     def stroke_numbers(self) -> IntArray:
         """For each point, its stroke's number within the sample, from 0."""
         within = ranges(np.zeros(len(self), np.int64), self.stroke_counts)

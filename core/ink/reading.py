@@ -16,7 +16,7 @@ from core.arrays import BoolArray, texts
 from core.errors import BadFileError
 from core.ink.collection import MIXED, Ink
 from core.ink.files import Files, Loader, decode, is_clutter, is_zip, read_file, relative_names
-from core.ink.formats import crops, delimited, parquet, uji, unipen
+from core.ink.formats import crops, delimited, omniglot, parquet, uji, unipen
 from core.progress import Progress, silent
 
 
@@ -28,14 +28,14 @@ class Format(Protocol):
         """The file's samples, or a `BadFileError`."""
 
 
-FORMATS: tuple[Format, ...] = (parquet, unipen, uji, delimited)
+FORMATS: tuple[Format, ...] = (parquet, unipen, uji, omniglot, delimited)
 
 DEMO_NAME = "Demo (synthetic)"
 
-_PAPERWORK = re.compile(r"readme|licen[cs]e|copying|\.(names|md)$", re.IGNORECASE)
+PAPERWORK = re.compile(r"readme|licen[cs]e|copying|\.(names|md)$", re.IGNORECASE)
 _UNKNOWN = (
     "it is not an ink table (CSV, TSV or Parquet with columns `x` and `y`), UJI v2 text, "
-    "UNIPEN or an image."
+    "UNIPEN, Omniglot strokes or an image."
 )
 
 
@@ -129,8 +129,8 @@ def read_sources(
 ) -> Reading:
     """Read every file of the sources or, inside folders and ZIPs, those that match `only`."""
     reading = Reading()
-    for files in _open(sources, reading):
-        names = [name for name in files.loaders if _is_picked(name, files, only)]
+    for files in open_sources(sources, reading):
+        names = [name for name in files.loaders if is_picked(name, files, only)]
         if files.name and not names:
             cause = f"no file in it matches {' or '.join(only)}." if only else "it is empty."
             reading.rejected.append(Rejection(files.name, cause))
@@ -142,7 +142,7 @@ def read_sources(
     return reading
 
 
-def _open(sources: Sequence[Path | Upload], reading: Reading) -> Iterator[Files]:
+def open_sources(sources: Sequence[Path | Upload], reading: Reading) -> Iterator[Files]:
     """Each folder and ZIP by itself, then the single files together so that includes find them."""
     singles: list[Path | Upload] = []
     folders: dict[str, Files] = {}
@@ -172,7 +172,7 @@ def _loader(source: Path | Upload) -> Loader:
     return partial(read_file, source) if isinstance(source, Path) else lambda: source.data
 
 
-def _is_picked(name: str, files: Files, only: Sequence[str]) -> bool:
+def is_picked(name: str, files: Files, only: Sequence[str]) -> bool:
     spellings = (name, f"{files.name}/{name}")
     return not (only and files.name) or any(fnmatchcase(s, g) for s in spellings for g in only)
 
@@ -213,7 +213,7 @@ def _read_one(files: Files, name: str) -> tuple[str, Ink] | Rejection | None:
         head = decode(data[: 2**16], errors="replace")
         reader = next((reader for reader in FORMATS if reader.recognises(head)), None)
         if reader is None:
-            if files.name and _PAPERWORK.search(PurePosixPath(name).name):
+            if files.name and PAPERWORK.search(PurePosixPath(name).name):
                 return None
             raise BadFileError(_UNKNOWN if head.strip() else "the file is empty.")
         ink = reader.read(data, name, files)

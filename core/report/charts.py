@@ -1,17 +1,21 @@
 """Altair charts."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
+from typing import Any
 
 import altair as alt
 import numpy as np
 import pandas as pd
 
 from core.arrays import FloatArray
+from core.ink.collection import alphabetical
 from core.progress import Losses
 from core.report.views import COLOURS
 
 GREY = "#9aa0a8"
+
+_MOST_CONFUSED = 64
 
 
 def loss_curves(losses: Sequence[Losses] | FloatArray) -> alt.Chart:
@@ -86,6 +90,49 @@ def glyph_map() -> dict[str, object]:
         .add_params(alt.selection_interval(name="brush"))
     )
     return {key: value for key, value in chart.to_dict().items() if key not in ("data", "config")}
+
+
+def confusion(columns: Mapping[str, Any]) -> tuple[alt.LayerChart, int]:
+    """From `recognition.confusion_table`. Also how many characters had no room in it."""
+    rows = pd.DataFrame(columns)
+    rows["right"] = rows["label"] == rows["predicted"]
+    every = pd.unique(
+        rows.sort_values("right", kind="stable")[["label", "predicted"]].values.ravel()
+    )
+    names = alphabetical(every[:_MOST_CONFUSED])
+    rows = rows[rows["label"].isin(names) & rows["predicted"].isin(names)]
+    cell = int(np.clip(640 // len(names), 12, 36))
+    axis: dict[str, Any] = {
+        "labelOverlap": False,
+        "labelFontSize": min(cell - 2, 13),
+        "labelLimit": 90,
+    }
+    angle = 0 if max(map(len, names)) <= 2 else -90
+    base = alt.Chart(rows).encode(
+        alt.X("predicted:N", title="Answer", scale={"domain": names}).axis(
+            orient="top", labelAngle=angle, **axis
+        ),
+        alt.Y("label:N", title="Character", scale={"domain": names}).axis(**axis),
+        tooltip=[
+            alt.Tooltip("label:N", title="Character"),
+            alt.Tooltip("predicted:N", title="Answer"),
+            alt.Tooltip("samples:Q", title="Samples"),
+            alt.Tooltip("share:Q", title="Share of the character", format=".1%"),
+        ],
+    )
+    cells = base.mark_rect().encode(
+        alt.Color("right:N", scale={"domain": [True, False], "range": COLOURS[:2]}, legend=None),
+        alt.Opacity(
+            "share:Q", scale={"type": "sqrt", "domain": [0, 1], "range": [0.15, 1]}, legend=None
+        ),
+    )
+    numbers = base.mark_text(fontSize=10, color=GREY, opacity=int(cell >= 18)).encode(
+        text="samples:Q"
+    )
+    size = {"width": alt.Step(cell), "height": alt.Step(cell)}
+    return (cells + numbers.transform_filter("!datum.right")).properties(**size), len(every) - len(
+        names
+    )
 
 
 def _top_legend() -> alt.Legend:

@@ -1,26 +1,21 @@
 """A run as files: three tables and the report."""
 
-import re
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.csv
 
-from core import arrow
 from core.arrays import TextArray, texts
 from core.findings import Findings
 from core.ink.collection import IDENTITY
 from core.output import write_file
 from core.report import views, wording
+from core.report.sheets import to_csv
 from core.styles.results import Character
 from core.workspace.runs import metrics_columns
 
 _REPORT_CHARACTERS = 150
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")  # noqa: RUF001
 
 
 def assignments_csv(findings: Findings) -> bytes:
@@ -89,20 +84,3 @@ FILES = {
 def write_all(findings: Findings, folder: Path) -> None:
     for name, make in FILES.items():
         write_file(folder / name, make(findings))
-
-
-def to_csv(columns: Mapping[str, Any]) -> bytes:
-    """From NumPy or Arrow columns, with `'` before any text that a spreadsheet would run."""
-    table = pa.Table.from_arrays([*map(_cells, columns.values())], [*columns])
-    sink = pa.BufferOutputStream()
-    pyarrow.csv.write_csv(table, sink, pyarrow.csv.WriteOptions(quoting_header="none"))
-    return sink.getvalue().to_pybytes()
-
-
-def _cells(values: Any) -> pa.Array:
-    if isinstance(values, pa.Array):
-        return values
-    values = np.asarray(values)
-    if values.dtype.kind in "OU":
-        return arrow.strings(f"'{text}" if _FORMULA.match(text) else text for text in values)
-    return arrow.optional(values) if values.dtype == np.float64 else arrow.numbers(values)

@@ -47,12 +47,7 @@ def glyphs(ink: Ink, samples: IntArray, numbered: bool = False) -> list[Markup]:
 
 def placed_points(ink: Ink) -> IntArray:
     """Every point in its own sample's box."""
-    firsts, sizes = ink.point_offsets[:-1], np.diff(ink.point_offsets)
-    low, high = np.minimum.reduceat(ink.xy, firsts), np.maximum.reduceat(ink.xy, firsts)
-    extent = (high - low).max(axis=1, keepdims=True)
-    scale = np.repeat((BOX - 2 * _MARGIN) / np.where(extent > 1e-300, extent, 1), sizes, axis=0)
-    centred = ink.xy - np.repeat((low + high) / 2, sizes, axis=0)
-    return np.rint(centred * scale + BOX / 2).astype(np.int64)
+    return np.rint(ink.centred(BOX - 2 * _MARGIN) + BOX / 2).astype(np.int64)
 
 
 def image_element(png: bytes) -> Markup:

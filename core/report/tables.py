@@ -1,7 +1,6 @@
 """The audit, the split and the profiles as tables, for pages and for CSV files."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -13,8 +12,7 @@ from core.insights.dynamics import dynamics
 from core.insights.groups import Comparison
 from core.insights.usage import Usage
 from core.report.exports import identity
-
-Columns = dict[str, Any]
+from core.report.sheets import Columns
 
 
 def audit_table(findings: Findings, suspects: Sequence[Suspect]) -> Columns:

@@ -17,6 +17,7 @@ from core.report.glyphs import STROKE_COLOURS, glyphs
 from core.styles.results import Character, Clustering
 
 TEMPLATES = Path(__file__).parent / "templates"
+_MACROS = ("parts.html", "drawing.html", "writers.html")
 # A number or a picture always stands beside a group's colour.
 COLOURS = (
     *("#3b7dc4", "#e8821e", "#1fa187", "#c9528f", "#8d6bc9", "#b39b00", "#d1493f", "#4fb3d9"),
@@ -163,8 +164,9 @@ def legend(ink: Ink) -> Markup:
 
 
 def render(macro: str, *args: Any, **kwargs: Any) -> Markup:
-    """One macro of `parts.html`. Whatever came from users is escaped."""
-    return getattr(environment().get_template("parts.html").module, macro)(*args, **kwargs)
+    """One macro of the templates. Whatever came from users is escaped."""
+    modules = (environment().get_template(name).module for name in _MACROS)
+    return next(getattr(each, macro) for each in modules if hasattr(each, macro))(*args, **kwargs)
 
 
 @cache
@@ -184,7 +186,7 @@ def environment() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
     )
     templates.filters |= {"counted": wording.count, "percent": wording.percent}
-    templates.filters["label"] = wording.label_text
+    templates.filters |= {"label": wording.label_text, "kind": wording.kind}
     templates.globals |= {
         "stroke_colours": STROKE_COLOURS,
         "measures": wording.MEASURES,

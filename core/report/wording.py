@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, fields
 
-from core.styles.settings import Settings
+from core.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,19 @@ def percent(share: float) -> str:
 
 def label_text(label: str) -> str:
     return label or "unlabelled"
+
+
+def kind(label: str) -> str:
+    """What tells apart such as o, O and 0."""
+    if len(label) != 1:
+        return ""
+    return (
+        "digit"
+        if label.isdecimal()
+        else "capital"
+        if label.isupper()
+        else "small" * label.islower()
+    )
 
 
 def contents(samples: int, labels: int, writers: int) -> str:

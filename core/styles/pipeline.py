@@ -14,7 +14,7 @@ from core.progress import Progress, silent
 from core.styles.catalogue import Catalogue
 from core.styles.metrics import measure
 from core.styles.results import Character, Clustering, Model
-from core.styles.settings import Settings
+from core.styles.settings import StyleSettings
 
 _METHODS = {
     "atlas": "core.styles.atlas:Atlas",
@@ -36,7 +36,7 @@ class Method(Protocol):
 
 def find_styles(
     ink: Ink,
-    settings: Settings,
+    settings: StyleSettings,
     given: Model | Catalogue | None = None,
     progress: Progress = silent,
 ) -> tuple[dict[str, Character], Model | None]:

@@ -3,9 +3,11 @@
 import json
 import secrets
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from itertools import count
+from typing import Protocol
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +21,11 @@ from core.ink.reading import InkFile, Reading, Rejection, join_files
 from core.workspace.database import Connection, Workspace, insert, select
 
 _LONGEST_NAME = 200
+
+
+class _Named(Protocol):
+    @property
+    def name(self) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -51,7 +58,7 @@ def import_ink(workspace: Workspace, name: str, reading: Reading) -> tuple[Datas
 
     Returns the dataset and how many samples it gained.
     """
-    name = _checked(name)
+    name = checked_name(name)
     with workspace.transaction() as db:
         dataset = next((dataset for dataset in _datasets(db) if dataset.name == name), None)
         return _add_files(db, dataset or _create(db, name), reading)
@@ -66,7 +73,7 @@ def dataset_with(workspace: Workspace, reading: Reading, name: str) -> Dataset:
         return found or _add_files(db, _create(db, free_name(name, datasets)), reading)[0]
 
 
-def free_name(name: str, datasets: list[Dataset]) -> str:
+def free_name(name: str, datasets: Iterable[_Named]) -> str:
     name = " ".join(name.split())[: _LONGEST_NAME - 10] or "Ink"
     taken = {dataset.name for dataset in datasets}
     names = (name if number == 1 else f"{name} {number}" for number in count(1))
@@ -74,7 +81,7 @@ def free_name(name: str, datasets: list[Dataset]) -> str:
 
 
 def rename_dataset(workspace: Workspace, dataset_id: str, name: str) -> None:
-    name = _checked(name)
+    name = checked_name(name)
     with workspace.transaction() as db:
         if any(other.name == name and other.id != dataset_id for other in _datasets(db)):
             raise InkatlasError("Another dataset has that name. Choose a different one.")
@@ -85,8 +92,9 @@ def delete_dataset(workspace: Workspace, dataset_id: str) -> None:
     """Delete its ink, and its runs unless another dataset shares them."""
     with workspace.transaction() as db:
         db.execute("DELETE FROM datasets WHERE id = ?", [dataset_id])
-        for table in ("files", "samples", "runs", "edits"):
+        for table in ("files", "samples", "runs", "edits", "recognisers", "lessons"):
             db.execute(f"DELETE FROM {table} WHERE dataset = ?", [dataset_id])
+        db.execute("DELETE FROM derived WHERE contains(sources, ?)", [dataset_id])
         delete_orphans(db)
     workspace.rewrite()
 
@@ -147,7 +155,7 @@ def _datasets(db: Connection) -> list[Dataset]:
     return [Dataset(*row) for row in db.execute("FROM datasets ORDER BY created DESC").fetchall()]
 
 
-def _checked(name: str) -> str:
+def checked_name(name: str) -> str:
     name = " ".join(name.split())
     if not 0 < len(name) <= _LONGEST_NAME:
         raise InkatlasError(f"A dataset needs a name of 1 to {_LONGEST_NAME} characters.")

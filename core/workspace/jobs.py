@@ -18,7 +18,8 @@ import filelock
 
 from core.output import write_file
 from core.progress import Losses
-from core.styles.settings import Settings
+from core.settings import Settings
+from core.styles.settings import StyleSettings
 from core.workspace.database import Workspace
 
 _ROOT = Path(__file__).parents[2]
@@ -104,10 +105,17 @@ class Job:
         write_file(self.folder / name, json.dumps(content).encode())
 
 
-def start_styles(workspace: Workspace, dataset_id: str, digest: str, settings: Settings) -> Job:
+def start_styles(
+    workspace: Workspace, dataset_id: str, digest: str, settings: StyleSettings
+) -> Job:
     run_id = settings.run_key(digest)
     request = {"dataset": dataset_id, "run": run_id, "settings": settings.to_dict()}
     return _start(_job(workspace, "styles", dataset_id, run_id), "styles", request)
+
+
+def start_training(workspace: Workspace, dataset_id: str, key: str, settings: Settings) -> Job:
+    request = {"dataset": dataset_id, "recogniser": key, "settings": asdict(settings)}
+    return _start(_job(workspace, "recogniser", key), "recogniser", request)
 
 
 def start_maps(workspace: Workspace, run_id: str, projection: str, label: str, seed: int) -> Job:
@@ -116,14 +124,23 @@ def start_maps(workspace: Workspace, run_id: str, projection: str, label: str, s
     return _start(maps_job(workspace, run_id, projection), "maps", request)
 
 
+def writers_job(workspace: Workspace, *identity: str) -> Job:
+    return _job(workspace, "writers", *identity)
+
+
+def start_writers(job: Job, kind: str, methods: list[str], reference: str, tested: str = "") -> Job:
+    """Train a verifier on the stored source `reference`, or evaluate methods on `tested`."""
+    return _start(job, kind, {"methods": methods, "reference": reference, "tested": tested})
+
+
 def maps_job(workspace: Workspace, run_id: str, projection: str) -> Job:
     return _job(workspace, "maps", run_id, projection)
 
 
-def styles_jobs(workspace: Workspace, dataset_id: str) -> list[Job]:
+def jobs_of(workspace: Workspace, dataset_id: str, kind: str = "*") -> list[Job]:
     """Those that are running or have not been dismissed."""
     jobs = (
-        Job(path.parent) for path in sorted(workspace.folder.glob("jobs/styles-*/request.json"))
+        Job(path.parent) for path in sorted(workspace.folder.glob(f"jobs/{kind}-*/request.json"))
     )
     return [job for job in jobs if job.request().get("dataset") == dataset_id]
 

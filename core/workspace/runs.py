@@ -17,7 +17,7 @@ from core.ink.collection import Ink, alphabetical
 from core.progress import Progress, silent
 from core.styles.catalogue import Catalogue
 from core.styles.results import Character, Clustering, MergeTree, Metrics, Model
-from core.styles.settings import CatalogueSettings, Settings, settings_from
+from core.styles.settings import CatalogueSettings, StyleSettings, settings_from
 from core.workspace.catalogues import read_catalogue
 from core.workspace.database import Connection, Workspace, insert, select
 from core.workspace.datasets import Dataset, delete_orphans, get_dataset
@@ -29,7 +29,7 @@ _WEIGHTS = "weights."
 class Run:
     id: str
     dataset: str
-    settings: Settings
+    settings: StyleSettings
     model: str | None
     samples: int
     styles: int
@@ -48,7 +48,7 @@ def list_runs(workspace: Workspace) -> list[Run]:
 def ensure_run(
     workspace: Workspace,
     dataset: Dataset,
-    settings: Settings,
+    settings: StyleSettings,
     ink: Callable[[], Ink],
     progress: Progress = silent,
 ) -> tuple[Run, bool]:

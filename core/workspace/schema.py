@@ -51,4 +51,29 @@ MIGRATIONS = (
     );
     CREATE TABLE catalogues (id VARCHAR, name VARCHAR, styles BIGINT, created DOUBLE, content BLOB);
     """,
+    """
+    CREATE TABLE recognisers (
+        id VARCHAR, dataset VARCHAR, number BIGINT, settings VARCHAR,
+        samples BIGINT, accuracy DOUBLE, seconds DOUBLE, created DOUBLE,
+        evaluation VARCHAR,  -- JSON: its answers on the held-out samples
+        safetensors BLOB
+    );
+    -- `dataset` is empty for what the starter was taught.
+    CREATE TABLE lessons (
+        dataset VARCHAR, id VARCHAR, label VARCHAR, strokes VARCHAR, created DOUBLE
+    );
+    """,
+    """
+    CREATE TABLE collections (id VARCHAR, name VARCHAR, synthetic BOOLEAN, created DOUBLE);
+    CREATE TABLE page_files (hash VARCHAR, content BLOB);
+    -- A page with a `problem` is kept, since boxing its writing may mend it, but not compared.
+    CREATE TABLE pages (
+        id VARCHAR, collection VARCHAR, name VARCHAR, writer VARCHAR,
+        hash VARCHAR, frame BIGINT, box DOUBLE[], problem VARCHAR
+    );
+    -- Verifiers, codebooks and evaluations, as safetensors. All can be made again from `sources`:
+    -- the ids of collections or datasets with spaces between, or none for
+    -- files given on the command line.
+    CREATE TABLE derived (id VARCHAR, sources VARCHAR, content BLOB, created DOUBLE);
+    """,
 )

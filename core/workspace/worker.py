@@ -4,27 +4,58 @@ import os
 import sys
 import threading
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from core.errors import InkatlasError
+from core.ink.collection import Ink
 from core.progress import Losses, Progress
+from core.recognition.settings import RecogniserSettings
 from core.styles.projection import mapped_samples, project
 from core.styles.settings import settings_from
-from core.workspace import datasets, runs
+from core.workspace import datasets, recognisers, runs
 from core.workspace.jobs import Job, Status
 
 _REPORT_SECONDS = 0.1
 
 
 def find_styles(job: Job, progress: Progress) -> None:
-    request, workspace = job.request(), job.workspace
-    with workspace.transaction() as db:
-        dataset = datasets.get_dataset(db, request["dataset"])
-    settings = settings_from(request["settings"])
-    runs.ensure_run(
-        workspace, dataset, settings, lambda: datasets.load_ink(workspace, dataset), progress
-    )
+    dataset, ink = _dataset(job)
+    runs.ensure_run(job.workspace, dataset, settings_from(job.request()["settings"]), ink, progress)
+
+
+def train_recogniser(job: Job, progress: Progress) -> None:
+    dataset, ink = _dataset(job)
+    settings = RecogniserSettings(**job.request()["settings"])
+    recognisers.ensure_recogniser(job.workspace, dataset, settings, ink, progress)
+
+
+def train_verifier(job: Job, progress: Progress) -> None:
+    from core.workspace import verifiers
+
+    request = job.request()
+    reference = verifiers.stored_source(job.workspace, request["reference"]).remembered()
+    verifiers.ensure_verifier(job.workspace, request["methods"][0], reference, 0, progress)
+    if not reference.is_ink:
+        verifiers.ensure_codebook(job.workspace, reference, progress)
+
+
+def evaluate_methods(job: Job, progress: Progress) -> None:
+    from core.workspace import verifiers
+
+    request, load = job.request(), partial(verifiers.stored_source, job.workspace)
+    tested = load(request["tested"]).remembered()
+    reference = load(request["reference"]).remembered() if request["reference"] else None
+    for method in request["methods"]:
+        verifiers.ensure_result(job.workspace, method, tested, reference, 0, progress)
+
+
+def _dataset(job: Job) -> tuple[datasets.Dataset, Callable[[], Ink]]:
+    with job.workspace.transaction() as db:
+        dataset = datasets.get_dataset(db, job.request()["dataset"])
+    return dataset, partial(datasets.load_ink, job.workspace, dataset)
 
 
 def draw_maps(job: Job, progress: Progress) -> None:
@@ -49,6 +80,15 @@ def draw_maps(job: Job, progress: Progress) -> None:
             return
 
 
+_KINDS = {
+    "styles": find_styles,
+    "maps": draw_maps,
+    "recogniser": train_recogniser,
+    "verifier": train_verifier,
+    "evaluation": evaluate_methods,
+}
+
+
 def main(kind: str, job: Job) -> None:
     status = Status("running", started=job.status().started)
     finished = threading.Event()
@@ -70,7 +110,7 @@ def main(kind: str, job: Job) -> None:
         watcher = threading.Thread(target=watch, daemon=True)
         watcher.start()
         try:
-            {"styles": find_styles, "maps": draw_maps}[kind](job, progress)
+            _KINDS[kind](job, progress)
             status.state = "done"
         except InkatlasError as error:
             status.state, status.stage = "failed", str(error)

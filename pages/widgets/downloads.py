@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from core.report.exports import to_csv
+from core.report.sheets import to_csv
 
 
 def download(name: str, make: Callable[[], bytes], label: str = "", **options: Any) -> None:

@@ -1,9 +1,14 @@
 """Running jobs, and what a page shows while it has no results yet."""
 
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import streamlit as st
 
 from core.findings import Findings
 from core.insights.usage import Usage
+from core.progress import Losses, Progress
 from core.report.wording import count, describe
 from core.styles.settings import AtlasSettings, settings_from
 from core.workspace import jobs
@@ -70,12 +75,12 @@ def require_writers() -> tuple[Findings, Usage]:
     return findings, usage
 
 
-def show_jobs(dataset: Dataset) -> bool:
-    """Whether any is running. One that ends while this visitor waits for it opens its run."""
-    watched = st.session_state.setdefault(selection.WATCHED_JOBS, set())
+def show_jobs(dataset: Dataset, kind: str = "styles") -> bool:
+    """Whether any is running. One that ends while this visitor waits for it opens its result."""
+    watched = selection.watched_jobs()
     busy = False
     with st.container():
-        for job in jobs.styles_jobs(store.workspace(), dataset.id):
+        for job in jobs.jobs_of(store.workspace(), dataset.id, kind):
             status = job.status()
             if status.active:
                 busy = True
@@ -85,14 +90,41 @@ def show_jobs(dataset: Dataset) -> bool:
                 st.error(plain(status.stage))
                 st.button("Dismiss", key=f"dismiss_{job.folder.name}", on_click=job.dismiss)
             else:
-                run_id = job.request().get("run")
+                made = {k: v for k, v in job.request().items() if k in ("run", "recogniser")}
                 job.dismiss()
                 if job in watched and status.state == "done":
-                    selection.choose(run=run_id)
+                    selection.choose(**made)
                     st.rerun()
                 elif job in watched:
                     st.toast("Cancelled. Nothing was saved.")
     return busy
+
+
+def show_job(job: Job) -> bool:
+    """Whether it is running. If it failed, this says why."""
+    status = job.status()
+    if status.active:
+        _follow(job)
+    elif status.state == "failed":
+        st.error(plain(status.stage))
+    elif status.state == "done":
+        job.dismiss()
+    return status.active
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """For work that the page itself does. Short work shows nothing."""
+    place, last = st.empty(), time.monotonic()
+
+    def progress(stage: str, done: int, total: int, losses: Losses | None = None) -> None:
+        nonlocal last
+        if time.monotonic() > last + _POLL_SECONDS:
+            place.progress(done / max(total, 1), f"{stage}: {done:,} of {total:,}")
+            last = time.monotonic()
+
+    yield progress
+    place.empty()
 
 
 @st.fragment(run_every=_POLL_SECONDS)
@@ -101,13 +133,15 @@ def _follow(job: Job) -> None:
     if not status.active:
         st.rerun()
     stage = status.stage
-    if status.total > 1:
+    if "run" in request:
         unit = "epochs at most" if stage == "Training" else "characters"
-        stage += f": {status.done} of {status.total} {unit}"
+        stage += f": {status.done} of {status.total} {unit}" * (status.total > 1)
+        stage += f" ({describe(settings_from(request['settings']))})"
+    elif status.total > 1:
+        stage += f": {status.done / status.total:.0%}"
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
-            text = f"{stage} ({describe(settings_from(request['settings']))})"
-            st.progress(status.done / status.total, text)
+            st.progress(status.done / max(status.total, 1), stage)
             st.button("Cancel", key=f"cancel_{job.folder.name}", on_click=job.cancel)
         if status.losses:
             from core.report import charts

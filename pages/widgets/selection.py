@@ -1,4 +1,7 @@
-"""The dataset, run and character on show. The URL is the only place where they are kept."""
+"""What is on show, such as the dataset and run. The URL is the only place where that is kept."""
+
+from collections.abc import Callable, Mapping
+from typing import TypeVar
 
 import streamlit as st
 
@@ -7,16 +10,16 @@ from core.ink.reading import DEMO_NAME, Reading, demo_file
 from core.report.views import render
 from core.report.wording import label_text
 from core.styles.results import Character
-from core.styles.settings import AtlasSettings, Settings
+from core.styles.settings import AtlasSettings, StyleSettings
 from core.workspace import datasets, jobs
 from core.workspace.datasets import Dataset
 from core.workspace.runs import Run
 from pages.widgets import store
 from pages.widgets.sheet import sheet
 
-_NAMES = ("dataset", "run", "character")
+_NAMES = ("dataset", "run", "character", "recogniser", "collection", "reference")
+_Option = TypeVar("_Option")
 _ROOM = 300  # for buttons, in characters of text
-WATCHED_JOBS = "watched_jobs"
 
 
 def link() -> dict[str, str]:
@@ -62,12 +65,17 @@ def settle() -> None:
     choose(**ids)
 
 
+def watched_jobs() -> set[jobs.Job]:
+    """Those whose end this visitor is waiting for."""
+    return st.session_state.setdefault("watched_jobs", set())
+
+
 def open_demo() -> None:
     demo = datasets.dataset_with(store.workspace(), Reading([demo_file()]), DEMO_NAME)
     start_run(demo, AtlasSettings())
 
 
-def start_run(of: Dataset, settings: Settings) -> None:
+def start_run(of: Dataset, settings: StyleSettings) -> None:
     """Select the run if it is stored, and else start the job that makes it."""
     run_id = settings.run_key(of.digest)
     if any(found.id == run_id for found in store.runs_of(of)):
@@ -75,9 +83,33 @@ def start_run(of: Dataset, settings: Settings) -> None:
         st.toast("This run was already stored, so it opened at once.")
         return
     job = jobs.start_styles(store.workspace(), of.id, of.digest, settings)
-    st.session_state.setdefault(WATCHED_JOBS, set()).add(job)
+    watched_jobs().add(job)
     if st.query_params.get("dataset") != of.id:
         choose(dataset=of.id, run=None, character=None)
+
+
+def pick(
+    title: str,
+    name: str,
+    options: Mapping[str, _Option],
+    words: Callable[[_Option], str],
+    help: str | None = None,
+    width: int | None = None,
+    **dropped: None,
+) -> _Option:
+    """A list whose choice is kept in the URL. A change drops the names that depend on it."""
+    current, key = st.query_params.get(name, ""), f"pick_{name}"
+    st.session_state[key] = current = current if current in options else next(iter(options))
+    st.selectbox(
+        title,
+        list(options),
+        format_func=lambda choice: words(options[choice]),
+        key=key,
+        on_change=lambda: choose(**{name: st.session_state[key]}, **dropped),
+        help=help,
+        width=width or "stretch",
+    )
+    return options[current]
 
 
 def pick_character(findings: Findings) -> Character:

@@ -2,13 +2,13 @@
 
 import hashlib
 from collections.abc import Callable
-from pathlib import Path
 
 import streamlit as st
 from markupsafe import Markup
 from streamlit.components.v2.types import ComponentRenderer
 
 from core.report.views import stylesheet
+from pages.widgets.component import component
 
 
 def sheet(html: Markup, key: str, on_pick: Callable[[str], None] | None = None) -> str | None:
@@ -29,8 +29,5 @@ def selecting_sheet(html: Markup, key: str) -> list[int]:
     return result.get("selected") or []
 
 
-@st.cache_resource(show_spinner=False)
 def _component() -> ComponentRenderer:
-    script = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
-    frame = '<div class="sheet"></div>'
-    return st.components.v2.component("sheet", html=frame, css=str(stylesheet()), js=script)
+    return component("sheet", '<div class="sheet"></div>', str(stylesheet()))

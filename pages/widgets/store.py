@@ -1,7 +1,9 @@
 """The workspace, remembered between clicks. What is cached here is shared and never changed."""
 
 import threading
+from collections.abc import Sequence
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 import numpy as np
 import streamlit as st
@@ -12,14 +14,24 @@ from core.findings import Findings
 from core.ink.collection import Ink
 from core.ink.reading import Rejection
 from core.insights.usage import Usage
+from core.recognition.alphabets import STARTER_LABELS
+from core.recognition.evaluation import Evaluation
+from core.report.placings import Placings
 from core.report.views import Glyph, Group, styles_of
+from core.styles.projection import PROJECTIONS
 from core.styles.results import Character, Model
 from core.workspace import datasets, runs
 from core.workspace.catalogues import Saved, list_catalogues
 from core.workspace.database import Workspace
 from core.workspace.datasets import Dataset
 from core.workspace.edits import load_edits
+from core.workspace.lessons import load_lessons
+from core.workspace.recognisers import Trained, list_recognisers, load_evaluation, recogniser_file
 from core.workspace.runs import Run
+
+if TYPE_CHECKING:
+    from core.recognition.answers import Classifier
+    from core.recognition.recogniser import Recogniser
 
 
 def workspace() -> Workspace:
@@ -27,11 +39,11 @@ def workspace() -> Workspace:
 
 
 def all_datasets() -> list[Dataset]:
-    return _listing(_stamp())[0]
+    return _listing(stamp())[0]
 
 
 def runs_of(dataset: Dataset) -> list[Run]:
-    return [run for run in _listing(_stamp())[1] if run.dataset == dataset.id]
+    return [run for run in _listing(stamp())[1] if run.dataset == dataset.id]
 
 
 def ink(dataset: Dataset) -> Ink:
@@ -45,11 +57,11 @@ def findings(dataset: Dataset, run: Run) -> Findings:
 
 
 def edits(dataset: Dataset) -> list[Edit]:
-    return _edits(_stamp(), dataset.id)
+    return _edits(stamp(), dataset.id)
 
 
 def catalogues() -> list[Saved]:
-    return _catalogues(_stamp())
+    return _catalogues(stamp())
 
 
 def styles(
@@ -72,12 +84,39 @@ def usage(findings: Findings) -> Usage:
     return _usage(findings.key, findings)
 
 
+def placings(dataset: Dataset, run: Run) -> Placings:
+    found, drawn = findings(dataset, run), maps(run, PROJECTIONS[0])
+    return _placings(found.key, sorted(drawn), found, drawn)
+
+
+def recognisers() -> list[Trained]:
+    return _recognisers(stamp())
+
+
+def lessons(dataset_id: str) -> Ink:
+    return _lessons(stamp(), dataset_id)
+
+
+def labels_of(trained: Trained | None) -> Sequence[str]:
+    """The starter's are known without loading it, so that the canvas shows at once."""
+    return _recogniser(trained.id).labels if trained else STARTER_LABELS
+
+
+def classifier(trained: Trained | None, taught: Ink) -> "Classifier":
+    return _classifier(trained.id if trained else "", taught.digest, taught)
+
+
+@st.cache_resource(max_entries=4, show_spinner=False)
+def evaluation(recogniser_id: str) -> Evaluation:
+    return load_evaluation(workspace(), recogniser_id)
+
+
 def files(dataset: Dataset) -> tuple[list[tuple[str, int]], list[Rejection]]:
-    return _files(_stamp(), dataset.id)
+    return _files(stamp(), dataset.id)
 
 
 def maps(run: Run, projection: str) -> dict[str, FloatArray]:
-    return _maps(_stamp(), run.id, projection)
+    return _maps(stamp(), run.id, projection)
 
 
 @st.cache_resource(max_entries=4, show_spinner=False)
@@ -90,15 +129,20 @@ def warm_up() -> None:
     """Once the first page is drawn, load what the others need, so that they open at once."""
 
     def load() -> None:
+        from core.recognition.answers import Classifier
+        from core.recognition.starter import starter
+
+        dash = Ink.from_strokes([[np.eye(2)]])
+        Classifier(starter()).classify(dash)
         import_module("core.report.charts").glyph_map()
         import_module("core.insights.stability")
-        dash = Ink.from_strokes([[np.eye(2)]])
         import_module("core.insights.description").describe(dash, np.arange(1))
 
     threading.Thread(target=load, daemon=True).start()
 
 
-def _stamp() -> str:
+def stamp() -> str:
+    """Changes with every write to the workspace."""
     return repr((workspace().folder, workspace().stamp()))
 
 
@@ -160,3 +204,39 @@ def _usage(key: str, _findings: Findings) -> Usage:
 @st.cache_resource(max_entries=4, show_spinner=False)
 def _maps(stamp: str, run_id: str, projection: str) -> dict[str, FloatArray]:
     return runs.load_maps(workspace(), run_id, projection)
+
+
+@st.cache_resource(max_entries=2, show_spinner=False)
+def _placings(
+    key: str, mapped: list[str], _findings: Findings, _maps: dict[str, FloatArray]
+) -> Placings:
+    made = Placings(_findings, _maps)
+    threading.Thread(target=made.prepare, daemon=True).start()
+    return made
+
+
+@st.cache_resource(max_entries=2, show_spinner=False)
+def _recognisers(stamp: str) -> list[Trained]:
+    return list_recognisers(workspace())
+
+
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _lessons(stamp: str, dataset_id: str) -> Ink:
+    return load_lessons(workspace(), dataset_id)
+
+
+@st.cache_resource(max_entries=4, show_spinner="Loading the recogniser…")
+def _recogniser(recogniser_id: str) -> "Recogniser":
+    from core.recognition.recogniser import Recogniser
+    from core.recognition.starter import starter
+
+    if not recogniser_id:
+        return starter()
+    return Recogniser.from_bytes(recogniser_file(workspace(), recogniser_id))
+
+
+@st.cache_resource(max_entries=4, show_spinner="Loading the recogniser…")
+def _classifier(recogniser_id: str, lessons: str, _taught: Ink) -> "Classifier":
+    from core.recognition.answers import Classifier
+
+    return Classifier(_recogniser(recogniser_id), _taught)

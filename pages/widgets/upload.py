@@ -6,13 +6,13 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core.ink.reading import Reading, Rejection, Upload, read_sources
-from core.progress import Losses
 from core.report.views import render
 from core.report.wording import contents, count
 from core.styles.settings import AtlasSettings
 from core.workspace import datasets
 from pages.widgets import selection, store
 from pages.widgets.preview import preview
+from pages.widgets.progress import progress_bar
 from pages.widgets.sheet import sheet
 
 _ROUND, _READING = "upload_round", "upload_reading"
@@ -33,7 +33,7 @@ def upload() -> bool:
             "writing order, with columns `sample`, `label`, `writer`, `stroke`, `x` and `y`. "
             "Only `x` and `y` are required. **UNIPEN** and **UJI** files are read as they are. "
             "**Letter images** come with a `labels.csv` (`file`, `label`, `writer`) or in a "
-            "folder for each character."
+            "folder for each character. Whole pages go in on the Scans page."
         )
     files = uploader.file_uploader(
         "Add pen ink (tables, UNIPEN, UJI) or a ZIP of letter images. It stays on this machine.",
@@ -63,15 +63,12 @@ def _read(files: Sequence[UploadedFile], only: str) -> Reading:
     """Read once for each set of files, and not on every click."""
     request = ([file.file_id for file in files], only)
     if st.session_state.get(_READING, [None])[0] != request:
-        bar = st.progress(0.0, "Reading files")
-
-        def progress(stage: str, done: int, total: int, losses: Losses | None = None) -> None:
-            if done % (total // 20 + 1) == 0:
-                bar.progress(done / total, f"{stage}: {done:,} of {total:,}")
-
         uploads = [Upload(file.name, file.getvalue()) for file in files]
-        st.session_state[_READING] = request, read_sources(uploads, [only] * bool(only), progress)
-        bar.empty()
+        with progress_bar() as progress:
+            st.session_state[_READING] = (
+                request,
+                read_sources(uploads, [only] * bool(only), progress),
+            )
     return st.session_state[_READING][1]
 
 

@@ -1,0 +1,63 @@
+"""What a SOURCE stands for where writers are compared."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+from core.cli import sources
+from core.cli.terminal import say
+from core.errors import InkatlasError
+from core.ink.reading import Rejection
+from core.scans.collection import holds_pages, read_pages
+from core.scans.page import Page
+from core.workspace import pages
+from core.workspace.database import Workspace
+from core.workspace.verifiers import Source, stored_source
+from core.writers.documents import Document, ink_documents, page_documents
+
+_DEMOS = dict(zip(("demo", "demo-reference"), pages.DEMOS.values(), strict=True))
+
+
+def source(args: argparse.Namespace, names: Sequence[str], own: bool) -> Source:
+    """In the command's `own` SOURCE, `--only` picks files and ink's writers are not read."""
+    only = args.only if own else []
+    paths = [Path(name) for name in names if sources.is_path(name)]
+    parts = [_stored(args, name) for name in names if not sources.is_path(name)]
+    if paths and holds_pages(paths, only):
+        parts.append(Source("", page_documents(given_pages(args, paths, only))))
+    elif paths:
+        chosen = argparse.Namespace(**vars(args) | {"sources": list(map(str, paths)), "only": only})
+        files = sources.require_ink(args, sources.read(chosen)).distinct()
+        parts.append(Source("", ink_documents(files, not own or args.handler[1] == "evaluate")))
+    documents: list[Document] = [each for part in parts for each in part.documents]
+    if len({document.is_ink for document in documents}) != 1:
+        held = "both pen ink and pages" if documents else "no documents that can be read"
+        raise InkatlasError(f"{' '.join(names)} holds {held}.")
+    return Source(" ".join(names), documents, parts[0].id if len(parts) == 1 else "")
+
+
+def given_pages(args: argparse.Namespace, paths: Sequence[Path], only: Sequence[str]) -> list[Page]:
+    found, rejected = read_pages(paths, only)
+    report(args, rejected)
+    return found
+
+
+def report(args: argparse.Namespace, rejected: Sequence[Rejection]) -> None:
+    for rejection in rejected:
+        say(rejection)
+    if rejected and args.strict:
+        raise InkatlasError("A file was rejected, and --strict makes that fatal.")
+
+
+def _stored(args: argparse.Namespace, name: str) -> Source:
+    if name in _DEMOS:
+        from core.scans.demo import demo_pages
+
+        say("The demo is synthetic handwriting.")
+        return Source(name, page_documents(demo_pages(*_DEMOS[name])))
+    workspace = Workspace.at(args.workspace)
+    collections = pages.list_collections(workspace) if workspace.file.exists() else []
+    found = next((each for each in collections if each.name == name), None)
+    if stored := found or sources.named_dataset(args, name):
+        return stored_source(workspace, stored.id)
+    raise InkatlasError(f"{name}: there is no such file, folder, collection or dataset.")

@@ -1,0 +1,145 @@
+"""`writers enrol`, `score`, `compare`, `identify` and `evaluate`."""
+
+import argparse
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from core import limits
+from core.cli import documents, sources
+from core.cli.terminal import Ticker, printable, say
+from core.errors import InkatlasError
+from core.output import write_file
+from core.report import verdicts
+from core.report.sheets import to_csv
+from core.report.wording import count
+from core.workspace import pages, verifiers
+from core.workspace.database import Workspace
+from core.workspace.verifiers import Source
+from core.writers import identification, training
+from core.writers.documents import Document, read_all
+from core.writers.evaluation import remembered
+from core.writers.methods import FOR_INK
+from core.writers.verifier import Profiles, Verifier, Withheld
+
+
+def enrol(args: argparse.Namespace) -> None:
+    for name in args.sources:
+        if not Path(name).exists():
+            raise InkatlasError(f"{name}: there is no such file or folder.")
+    found = documents.given_pages(args, list(map(Path, args.sources)), args.only)
+    found = [replace(page, writer=args.writer or page.writer) for page in found]
+    collection, added, unusable = pages.enrol(
+        Workspace.at(args.workspace), args.name, found, Ticker()
+    )
+    for rejection in unusable:
+        say(rejection)
+    say(f'Added {count(added, "page")} to "{collection.name}".')
+
+
+def score(args: argparse.Namespace) -> None:
+    sources.check_out(args, *args.reference or ())
+    source = documents.source(args, args.sources, own=True)
+    if not 2 <= len(source.documents) <= limits.SCORED_DOCUMENTS:
+        raise InkatlasError(
+            f"Between 2 and {limits.SCORED_DOCUMENTS:,} documents can be scored, but there are "
+            f"{len(source.documents):,}."
+            + " Ink needs a file or a `document` value for each."
+            * source.is_ink
+        )
+    verifier = _verifier(args, source)
+    read, profiles = _profiles(args, verifier, source.documents)
+    compared = verifier.compare(profiles, profiles)
+    table = verdicts.pairs_table(read, compared)
+    write_file(args.out, to_csv(table))
+    say(f"Wrote {count(len(table['a']), 'pair')} to {args.out}.")
+    for cause, pairs in Counter(compared.withheld[np.triu_indices(len(read), 1)].tolist()).items():
+        if cause:
+            say(
+                f"No ratio for {count(pairs, 'pair')}. {verdicts.reason(Withheld(cause), verifier)}"
+            )
+
+
+def compare(args: argparse.Namespace) -> None:
+    questioned = documents.source(args, args.sources, own=True)
+    known = documents.source(args, args.known, own=False)
+    if len({document.writer for document in known.documents} - {""}) > 1:
+        raise InkatlasError("--known holds several writers. `writers identify` ranks those.")
+    verifier = _verifier(args, questioned, known)
+    _, contents, rejected = read_all(known.documents, lambda c: c, Ticker(), "Reading documents")
+    documents.report(args, rejected)
+    if not contents:
+        raise InkatlasError("None of the known documents could be read.")
+    read, profiles = _profiles(args, verifier, questioned.documents)
+    compared = verifier.compare_with_known(profiles, contents)
+    for row, document in enumerate(read):
+        print(f"{printable(document.name)}: {verdicts.Verdict.of(verifier, compared, row)}")
+    say(verdicts.CAVEAT)
+
+
+def identify(args: argparse.Namespace) -> None:
+    sources.check_out(args, *args.known, *args.reference or ())
+    questioned = documents.source(args, args.sources, own=True)
+    known = documents.source(args, args.known, own=False)
+    named = identification.known_writers(known.documents)
+    if args.reference:
+        verifier = _verifier(args, questioned, known)
+    else:
+        verifiers.check_kinds(method := _method(args.method, questioned), questioned, known)
+        named = remembered(named) if len(named) <= limits.REFERENCE_DOCUMENTS else named
+        verifier = training.train(method, named, args.seed, Ticker(), calibrate=False)
+    read, profiles = _profiles(args, verifier, questioned.documents)
+    named, enrolled = _profiles(args, verifier, named)
+    found = identification.identify(verifier, profiles, enrolled, named)
+    write_file(args.out, to_csv(verdicts.ranking_table(read, found)))
+    say(f"Ranked {count(len(found.writers), 'writer')} for each document in {args.out}.")
+
+
+def evaluate(args: argparse.Namespace) -> None:
+    sources.check_out(args, *args.reference or ())
+    tested = documents.source(args, args.sources, own=True).remembered()
+    reference = (
+        documents.source(args, args.reference, own=False).remembered() if args.reference else None
+    )
+    workspace = Workspace.at(args.workspace)
+    results = {
+        method: verifiers.ensure_result(workspace, method, tested, reference, args.seed, Ticker())
+        for method in args.method or [_method(None, tested)]
+    }
+    write_file(args.out, to_csv(verdicts.results_table(results)))
+    for method, result in results.items():
+        say(f"{method}: equal error rate {result.figures['eer']:.1%}.")
+
+
+def _method(asked: str | None, source: Source) -> str:
+    """`fused` is the default by name too, so it stands for `letters` where there is ink."""
+    return FOR_INK if source.is_ink and asked in (None, "fused") else asked or "fused"
+
+
+def _verifier(args: argparse.Namespace, first: Source, *others: Source) -> Verifier:
+    method = _method(args.method, first)
+    verifiers.check_kinds(method, first, *others)
+    if not args.reference:
+        verifier = training.untrained(first.is_ink)
+        if args.method not in (None, verifier.name):
+            raise InkatlasError(f"`{method}` has to be trained. Give a --reference.")
+        return verifier
+    reference = documents.source(args, args.reference, own=False)
+    verifier = verifiers.ensure_verifier(
+        Workspace.at(args.workspace), method, reference, args.seed, Ticker()
+    )
+    documents.report(args, verifier.rejected)
+    return verifier
+
+
+def _profiles(
+    args: argparse.Namespace, verifier: Verifier, given: Sequence[Document]
+) -> tuple[list[Document], Profiles]:
+    read, profiles, rejected = verifier.profile(given, Ticker())
+    documents.report(args, rejected)
+    if profiles is None:
+        raise InkatlasError("None of the documents could be read.")
+    return read, profiles

@@ -1,0 +1,145 @@
+"""What a comparison of writers says, in words and tables."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import texts
+from core.report.sheets import Columns, repeated_texts
+from core.writers.documents import Document
+from core.writers.evaluation import Result
+from core.writers.identification import Identification
+from core.writers.methods import FOR_INK
+from core.writers.training import FEWEST_REPEATING
+from core.writers.verifier import Comparison, Verifier, Withheld
+
+CAVEAT = "This supports an examiner's judgement. It has not been validated for casework."
+PROPOSITIONS = (
+    "The writer of the known writing also wrote the questioned document.",
+    "Someone else wrote it, from people like the reference collection's writers.",
+)
+
+# A verbal scale that is usual in forensic reports, by the ratio at which each step ends.
+_SCALE = {
+    10: "Weak",
+    100: "Moderate",
+    1_000: "Moderately strong",
+    10_000: "Strong",
+    np.inf: "Very strong",
+}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    heading: str
+    sentence: str
+    score: float
+    log10_lr: float | None
+
+    @classmethod
+    def of(cls, verifier: Verifier, compared: Comparison, row: int = 0) -> "Verdict":
+        score, cause = float(compared.scores[row, 0]), Withheld(compared.withheld[row, 0])
+        if cause or not verifier.ratios:
+            return cls("No likelihood ratio", reason(cause, verifier), score, None)
+        log10_lr = float(compared.log10_lrs[row, 0])
+        times = float(f"{10 ** abs(log10_lr):.2g}")
+        if times < 2:
+            sentence = (
+                "This degree of likeness is about as likely if one person wrote both as if two did."
+            )
+            return cls("No support either way", sentence, score, log10_lr)
+        ways = ("one person wrote both", "two different people did")
+        if log10_lr < 0:
+            ways = ("two different people wrote them", "one person did")
+        sentence = (
+            f"This degree of likeness is about {times:,g} times more likely if {ways[0]} than if "
+            f"{ways[1]}"
+        )
+        if log10_lr in verifier.ratios.bounds:
+            sentence += ", which is the most that this reference collection can support"
+        strength = next(word for limit, word in _SCALE.items() if times < limit)
+        heading = (
+            f"{strength} support for {'the same writer' if log10_lr > 0 else 'different writers'}"
+        )
+        return cls(heading, f"{sentence}.", score, log10_lr)
+
+    @property
+    def ratio(self) -> str:
+        times = float(f"{10 ** abs(self.log10_lr or 0):.2g}")
+        return f"{times:,g}" if (self.log10_lr or 0) >= 0 else f"1 in {times:,g}"
+
+    def __str__(self) -> str:
+        return f"{self.heading}. {self.sentence} Similarity: {self.score:.2f}."
+
+
+def reason(cause: Withheld, verifier: Verifier) -> str:
+    least = f"{verifier.fewest_letters:.0f}"
+    return {
+        Withheld.COPY: (
+            "The documents are the same image, or copies of it, so they say nothing about the "
+            "writer."
+        ),
+        Withheld.NO_REFERENCE: "There is no reference collection to tell how rare such likeness is."
+        if not len(verifier.fingerprints)
+        else (
+            f"The reference is too small: it needs {FEWEST_REPEATING} named writers with two "
+            "different documents each."
+        ),
+        Withheld.IN_REFERENCE: (
+            "A document is part of the reference collection, which must be by other writers."
+        ),
+        Withheld.TOO_LITTLE: (
+            f"There is too little writing: it takes {least} samples of characters that both "
+            "documents and the reference have."
+        )
+        if verifier.name == FOR_INK
+        else f"There is too little writing: it takes about {least} letters.",
+        Withheld.UNLIKE: (
+            "The writing is unlike the reference collection's. It may be in another script, or "
+            "include print."
+        ),
+    }[cause]
+
+
+def identified(found: Identification, row: int) -> str:
+    best = found.writers[found.ranking(row)[0]]
+    return (
+        f"None of these, though {best} is the nearest"
+        if found.none[row]
+        else f"The most alike is {best}"
+    )
+
+
+def pairs_table(documents: Sequence[Document], compared: Comparison) -> Columns:
+    a, b = np.triu_indices(len(documents), 1)
+    names = [document.name for document in documents]
+    causes = ["", *(cause.name.lower() for cause in Withheld if cause)]
+    return {
+        "a": repeated_texts(names, a),
+        "b": repeated_texts(names, b),
+        "score": compared.scores[a, b].astype(np.float64).round(5),
+        "log10_lr": compared.log10_lrs[a, b].astype(np.float64).round(3),
+        "withheld": repeated_texts(causes, compared.withheld[a, b]),
+    }
+
+
+def ranking_table(documents: Sequence[Document], found: Identification) -> Columns:
+    rows, ranks = np.indices(found.scores.shape).reshape(2, -1)
+    writers = np.concatenate([found.ranking(row) for row in range(len(documents))])
+    none = [{True: "yes", False: "no", None: ""}[each] for each in found.none]
+    return {
+        "document": repeated_texts([document.name for document in documents], rows),
+        "rank": ranks + 1,
+        "writer": repeated_texts(found.writers, writers),
+        "score": found.scores[rows, writers].astype(np.float64).round(5),
+        "none_of_these": repeated_texts(none, rows),
+    }
+
+
+def results_table(results: Mapping[str, Result]) -> Columns:
+    """The best method first."""
+    ranked = sorted(results, key=lambda method: results[method].figures["eer"])
+    figures = [results[method].figures for method in ranked]
+    columns = {name: np.round([each[name] for each in figures], 5) for name in figures[0]}
+    return {"method": texts(ranked), **columns}

@@ -1,0 +1,191 @@
+"""Bring scanned pages in, check what was kept as ink, and box regions and letters."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from core.curation.edits import LONGEST
+from core.errors import InkatlasError
+from core.ink.reading import InkFile, Reading, Upload
+from core.report import views
+from core.report.wording import count
+from core.scans import boxing
+from core.scans.collection import read_pages
+from core.scans.page import Box
+from core.workspace import datasets, pages
+from core.workspace.pages import Collection, StoredPage
+from pages.widgets import scans, selection, store
+from pages.widgets.progress import progress_bar
+from pages.widgets.sheet import sheet
+from pages.widgets.text import plain
+from pages.widgets.upload import show_rejected
+
+ROUND, NEWS, LETTER = "scans_round", "scans_news", "boxed_letter"
+
+
+def upload(known: list[Collection]) -> bool:
+    """Whether files are waiting to be added."""
+    files = st.file_uploader(
+        "Add pages: PNG, JPEG, HEIC, TIFF or PDF. A ZIP can name their writers, by a folder for "
+        "each or a `labels.csv`. They stay on this machine.",
+        accept_multiple_files=True,
+        key=f"scans_{st.session_state.setdefault(ROUND, 0)}",
+    )
+    if not files:
+        return False
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        names = [each.name for each in known]
+        target = st.selectbox("Add to", ["", *names], format_func=lambda x: x or "A new collection")
+        stem = datasets.free_name(
+            files[0].name.split(".")[0] if len(files) == 1 else "Pages", known
+        )
+        name = target or datasets.free_name(st.text_input("Name", stem), known)
+        writer = st.text_input(
+            "Who wrote them all", placeholder="Empty if unknown or several"
+        ).strip()
+        if not st.button("Add the pages", type="primary"):
+            return True
+    found, rejected = read_pages([Upload(file.name, file.getvalue()) for file in files])
+    if not found:
+        show_rejected(rejected, "scans_rejected")
+        return True
+    with progress_bar() as progress:
+        found = [replace(page, writer=writer or page.writer) for page in found]
+        collection, added, unusable = pages.enrol(store.workspace(), name, found, progress)
+    st.session_state[NEWS] = added, len(found) - added, [*rejected, *unusable]
+    st.session_state[ROUND] += 1
+    selection.choose(collection=collection.id, page=None)
+    st.rerun()
+
+
+@st.dialog("Delete for good?")
+def confirm_delete(collection: Collection, page: StoredPage | None) -> None:
+    what = f"The page “{page.name}”" if page else f"“{collection.name}” with all its pages"
+    st.write(plain(f"{what} will be deleted, and so will what was trained on the collection."))
+    st.caption("Your own files, and letters that you boxed into a dataset, are not touched.")
+    if st.button("Delete", type="primary"):
+        pages.delete_pages(store.workspace(), collection.id, page.id if page else None)
+        st.rerun()
+
+
+def show_region(page: StoredPage) -> None:
+    def set_box(box: Box | None) -> None:
+        pages.set_box(store.workspace(), page, box)
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            "Drag a box round the handwriting to keep print and anything else out.", width="stretch"
+        )
+        st.button("Use the whole page", disabled=page.box is None, on_click=set_box, args=(None,))
+    left, right = st.columns(2)
+    with left:
+        st.caption("Original")
+        scans.boxable(
+            scans.original(page), [(page.box, "", "current")] if page.box else [], "region", set_box
+        )
+    with right:
+        st.caption("Kept as ink")
+        if kept := scans.kept_ink(page):
+            sheet(views.render("picture", kept, "", "whole"), "kept")
+        else:
+            st.warning(plain(f"This page is left out of comparisons: {page.problem}"))
+
+
+def show_letters(collection: Collection, page: StoredPage) -> None:
+    boxed = st.session_state.get(LETTER, {}).get(page.id)
+    with (
+        st.form("letter", clear_on_submit=False, border=False),
+        st.container(horizontal=True, vertical_alignment="bottom"),
+    ):
+        label = st.text_input(
+            "Character in the box", max_chars=LONGEST["relabel"], width=170
+        ).strip()
+        name = st.text_input(
+            "Dataset", f"Letters from {collection.name}"[:200], key=f"into_{collection.id}"
+        )
+        submitted = st.form_submit_button("Add the letter", type="primary", disabled=boxed is None)
+    st.caption(
+        "Drag a box round one letter, say which it is, and add it. The letters make a dataset."
+    )
+    if submitted and boxed:
+        try:
+            ink = boxing.crop(pages.load_page(store.workspace(), page), page.id, boxed, label)
+            datasets.import_ink(
+                store.workspace(),
+                name,
+                Reading([InkFile(ink.fields["sample"][0], ink.digest, ink)]),
+            )
+            del st.session_state[LETTER]
+            st.rerun()
+        except InkatlasError as error:
+            st.error(plain(str(error)))
+    boxes = [(box, label, "") for box, label in pages.boxes_on(store.workspace(), page.id)]
+    boxes += [(boxed, "", "current")] if boxed else []
+    scans.boxable(
+        scans.original(page),
+        boxes,
+        "letters",
+        lambda box: st.session_state.update({LETTER: {page.id: box}}),
+    )
+
+
+def show_collection(known: list[Collection]) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        collection = selection.pick(
+            "Collection", "collection", {c.id: c for c in known}, lambda c: c.name, page=None
+        )
+        listed = scans.pages_of(collection)
+        page = selection.pick(
+            "Page",
+            "page",
+            {p.id: p for p in listed},
+            lambda p: p.name + " (left out)" * bool(p.problem),
+        )
+        key = f"writer_{page.id}_{page.writer}"
+        st.text_input(
+            "Writer",
+            page.writer,
+            placeholder="Unknown",
+            key=key,
+            on_change=lambda: pages.set_writer(store.workspace(), page, st.session_state[key]),
+            width=170,
+        )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        writers, unusable = (
+            {each.writer for each in listed} - {""},
+            sum(bool(p.problem) for p in listed),
+        )
+        st.caption(
+            f"{count(len(listed), 'page')} by {count(len(writers), 'named writer')}"
+            + f", {unusable} left out" * bool(unusable)
+            + (". They are synthetic." if collection.synthetic else "."),
+            width="stretch",
+        )
+        if st.button("Delete the page", type="tertiary"):
+            confirm_delete(collection, page)
+        if st.button("Delete the collection", type="tertiary"):
+            confirm_delete(collection, None)
+    linked = "Letters" if st.query_params.get("tab") == "Letters" else None
+    region, letters = st.tabs(
+        ["Ink", "Letters"], key="scans_tab", on_change="rerun", default=linked
+    )
+    if letters.open:
+        with letters:
+            show_letters(collection, page)
+    else:
+        with region:
+            show_region(page)
+
+
+st.title("Scans", anchor=False)
+known = scans.collections()
+if not upload(known):
+    if news := st.session_state.pop(NEWS, None):
+        added, twice, rejected = news
+        st.toast(f"Added {count(added, 'page')}." + f" {twice} were there already." * bool(twice))
+        show_rejected(rejected, "scans_rejected")
+    if known:
+        show_collection(known)
+    if not any(each.synthetic for each in known) and st.button("Try the synthetic demo"):
+        scans.open_demo()
+        st.rerun()

@@ -1,0 +1,56 @@
+"""The canvas to draw on."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import streamlit as st
+
+from core.ink.collection import Ink
+from core.ink.drawn import drawn_ink
+from core.report.wording import kind
+from pages.widgets.component import component
+
+_HTML = """
+<div class="canvas">
+  <div class="ask" hidden aria-live="polite">
+    <span><span class="kind"></span><bdi></bdi></span>
+    <small></small><progress aria-label="Progress"></progress>
+  </div>
+  <svg viewBox="0 0 1000 1000" tabindex="-1" role="img" aria-label="The canvas">
+    <text class="hint" x="500" y="515">Draw one character here</text>
+  </svg>
+  <div class="buttons">
+    <button class="undo" title="Ctrl+Z">Undo</button>
+    <button class="clear" title="Esc">Clear</button>
+    <button class="skip" hidden>Skip</button>
+    <button class="next" title="Enter" hidden>Next</button>
+  </div>
+</div>
+"""
+
+
+def canvas(key: str) -> Ink | None:
+    """What is drawn on it. The drawing outlasts a visit to another page."""
+    kept = f"{key}_strokes"
+
+    def keep() -> None:
+        st.session_state[kept] = st.session_state[key]["strokes"]
+
+    strokes = st.session_state.get(kept)
+    # Strokes are sent back only to a canvas that is new, or each one would draw it again.
+    if key not in st.session_state:
+        st.session_state[f"{key}_start"] = strokes
+    data = {"strokes": st.session_state.get(f"{key}_start")}
+    component("canvas", _HTML)(data=data, key=key, on_strokes_change=keep)
+    return drawn_ink(strokes) if strokes else None
+
+
+def prompting_canvas(
+    key: str, prompts: Sequence[str], saved: int, save: Callable[[list[dict[str, Any]]], None]
+) -> None:
+    """`save` gets each drawing, as `prompt`, `strokes` and `device`, until `saved` passes it."""
+    component("canvas", _HTML)(
+        data={"prompts": [(label, kind(label)) for label in prompts], "saved": saved},
+        key=key,
+        on_finished_change=lambda: save(st.session_state[key]["finished"]),
+    )

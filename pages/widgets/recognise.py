@@ -1,0 +1,150 @@
+"""The canvas with its answer, and teaching."""
+
+from dataclasses import replace
+
+import numpy as np
+import streamlit as st
+from markupsafe import Markup
+
+from core.arrays import texts
+from core.curation.edits import LONGEST
+from core.errors import InkatlasError
+from core.ink.collection import Ink
+from core.recognition.alphabets import kinds_in
+from core.report import views
+from core.report.placings import Placings
+from core.report.wording import count
+from core.workspace import lessons
+from core.workspace.recognisers import Trained
+from pages.widgets import selection, store
+from pages.widgets.canvas import canvas
+from pages.widgets.gallery import page_of
+from pages.widgets.progress import show_jobs
+from pages.widgets.sheet import sheet
+from pages.widgets.text import plain
+
+_ENOUGH = 3  # examples of a new character
+_WORTH_PLACING = 0.03
+_LESSONS_A_PAGE = 48
+_NEWS = "taught_news"
+
+
+def recognise() -> None:
+    if news := st.session_state.pop(_NEWS, None):
+        st.toast(plain(news))
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        narrowing = st.container(width="content")
+        trained = _choose_recogniser()
+    home = trained.dataset if trained else lessons.STARTER
+    taught = store.lessons(home)
+    kinds = kinds_in(list(dict.fromkeys([*store.labels_of(trained), *taught.characters])))
+    with narrowing:
+        alphabet = _narrow(kinds) if kinds else None
+    dataset, run = selection.dataset(), selection.run()
+    placings = store.placings(dataset, run) if dataset and run else None
+    _pad(trained, taught, alphabet, placings, dataset.name if dataset else "")
+    if dataset:
+        show_jobs(dataset)
+    if len(taught):
+        _show_lessons(taught, home)
+
+
+def _narrow(kinds: dict[str, list[str]]) -> list[str] | None:
+    kind = st.segmented_control(
+        "It is one of", ["Any", *kinds], default="Any", required=True, label_visibility="collapsed"
+    )
+    return kinds.get(kind)
+
+
+def _choose_recogniser() -> Trained | None:
+    known: dict[str, Trained | None] = {each.id: each for each in store.recognisers()}
+    if not known:
+        return None
+    datasets = {dataset.id: dataset.name for dataset in store.all_datasets()}
+
+    def words(trained: Trained | None) -> str:
+        return (
+            f"{datasets.get(trained.dataset)}: recogniser {trained.number}"
+            if trained
+            else "Starter: 0–9, a–z, A–Z"
+        )
+
+    return selection.pick("Recogniser", "recogniser", {"starter": None} | known, words, width=320)
+
+
+@st.fragment
+def _pad(
+    trained: Trained | None,
+    taught: Ink,
+    alphabet: list[str] | None,
+    placings: Placings | None,
+    dataset_name: str,
+) -> None:
+    """Only this runs again at each pen-up."""
+    left, right = st.columns([2, 3], gap="medium")
+    try:
+        with left:
+            drawing = canvas("canvas")
+        with right:
+            if drawing is None:
+                sheet(views.render("answer", [], True), "answer")
+                store.classifier(trained, taught)
+                return
+            answers = store.classifier(trained, taught).classify(drawing, alphabet)
+            ranked = list(zip(answers.labels[0], answers.probabilities[0].tolist(), strict=True))
+            familiar = bool(answers.familiar[0])
+            html = views.render("answer", ranked, familiar)
+            if familiar:
+                likely = [label for label, chance in ranked if chance >= _WORTH_PLACING]
+                html += _placed(drawing, likely, placings, dataset_name)
+            sheet(html, "answer")
+        with left:
+            _teach(drawing, trained)
+    except InkatlasError as error:
+        right.error(plain(str(error)))
+
+
+def _placed(drawing: Ink, likely: list[str], placings: Placings | None, name: str) -> Markup:
+    if placings is None:
+        return views.render("remark", "Once a dataset's styles are found, this shows the nearest.")
+    for label in likely:
+        if label in placings.findings.characters:
+            return placings.of_drawing(drawing, label)
+    return views.render("remark", f"“{name}” has no “{likely[0]}” to compare it with.")
+
+
+def _teach(drawing: Ink, trained: Trained | None) -> None:
+    with (
+        st.form("teach", clear_on_submit=True, border=False, width=440),
+        st.container(horizontal=True, vertical_alignment="bottom"),
+    ):
+        label = st.text_input(
+            "That was a …",
+            max_chars=LONGEST["relabel"],
+            placeholder="any character",
+            width="stretch",
+        ).strip()
+        submitted = st.form_submit_button("Teach it")
+    if submitted and label:
+        example = replace(drawing, fields={**drawing.fields, "label": texts([label])})
+        home = trained.dataset if trained else lessons.STARTER
+        lessons.teach(store.workspace(), home, example)
+        more = _ENOUGH - len(store.lessons(home).characters[label])
+        st.session_state[_NEWS] = f"Learnt that this is “{label}”."
+        if more > 0 and label not in store.labels_of(trained):
+            st.session_state[_NEWS] += f" It is new, so teach it {count(more, 'more example')}."
+        st.rerun()
+
+
+def _show_lessons(taught: Ink, home: str) -> None:
+    with st.expander(f"What it has been taught ({count(len(taught), 'example')})"):
+        st.caption("An example sways the answer only for drawings that are like it.")
+        newest = np.arange(len(taught))[::-1]
+        shown = newest[page_of(len(newest), _LESSONS_A_PAGE, "lessons")]
+        ids, labels = (taught.fields[name][shown] for name in ("sample", "label"))
+        rows = list(zip(ids, labels, views.pictures(taught, shown), strict=True))
+        sheet(
+            views.render("lessons", rows),
+            "lessons",
+            lambda picked: lessons.forget(store.workspace(), home, [picked]),
+        )

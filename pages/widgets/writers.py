@@ -1,0 +1,138 @@
+"""What the Writers page keeps between clicks, and the training that it waits for."""
+
+import threading
+from collections.abc import Sequence
+
+import numpy as np
+import streamlit as st
+from PIL import Image
+
+from core.arrays import FloatArray
+from core.errors import BadFileError, InkatlasError
+from core.report.evidence import image_uri
+from core.scans.kohonen import train_codebook
+from core.scans.writing import MARGIN
+from core.workspace import jobs, verifiers
+from core.workspace.verifiers import Source
+from core.writers import training
+from core.writers.documents import Content, Document
+from core.writers.evaluation import Result
+from core.writers.methods import METHODS
+from core.writers.verifier import Profiles, Verifier
+from pages.widgets import store
+from pages.widgets.progress import progress_bar, show_job
+
+_EXCERPT = (1500, 420)  # pixels of a page's writing
+
+
+def source(source_id: str) -> Source:
+    return _source(store.stamp(), source_id)
+
+
+def is_stored(key: str) -> bool:
+    return key in _keys(store.stamp())
+
+
+def require_verifier(
+    method: str, documents: Source, reference: Source | None
+) -> tuple[str, Verifier]:
+    """With its key. The page ends here until it is trained. Quick methods start by themselves."""
+    if reference is None:
+        return f"untrained {documents.is_ink}", training.untrained(documents.is_ink)
+    key = verifiers.verifier_key(method, reference)
+    if is_stored(key) and (reference.is_ink or is_stored(verifiers.codebook_key(reference))):
+        return key, _verifier(key, method, reference)
+    job = jobs.writers_job(store.workspace(), key)
+    if not show_job(job):
+        st.write(
+            "This method learns from the reference collection first. That is needed only once."
+        )
+        if (METHODS[method].quick and not job.request()) or st.button("Train it", type="primary"):
+            jobs.start_writers(job, "verifier", [method], reference.id)
+            st.rerun()
+    st.stop()
+
+
+def result(method: str, tested: Source, reference: Source | None) -> Result | None:
+    key = verifiers.result_key(method, tested, reference)
+    return _result(key, method, tested, reference) if is_stored(key) else None
+
+
+def content(document: Document) -> Content:
+    try:
+        return _content(document.key, document)
+    except BadFileError as error:
+        raise InkatlasError(f"{document.name}: {error}") from error
+
+
+def profiles(
+    key: str, verifier: Verifier, documents: Sequence[Document]
+) -> tuple[list[Document], Profiles]:
+    """Only documents that are new to this verifier are read."""
+    lock, held = _held(key)
+    with lock:
+        if new := list({each.key: each for each in documents if each.key not in held}.values()):
+            with progress_bar() as progress:
+                read, found, _ = verifier.profile(new, progress)
+            held |= dict.fromkeys(each.key for each in new)
+            held |= {each.key: found[row : row + 1] for row, each in enumerate(read) if found}
+    read = [each for each in documents if held[each.key]]
+    if not read:
+        raise InkatlasError("There is no writing here that can be compared.")
+    return read, Profiles.join([found for each in read if (found := held[each.key])])
+
+
+def codebook(reference: Source | None, documents: Sequence[Document]) -> FloatArray:
+    """The reference's or, without one, one made of the documents themselves."""
+    if reference:
+        return _codebook(verifiers.codebook_key(reference), reference)
+    return train_codebook([content(each).writing for each in documents], np.random.default_rng(0))
+
+
+def excerpt(document: Document) -> str:
+    """The first lines of a page's writing."""
+    return _excerpt(document.key, document)
+
+
+@st.cache_resource(max_entries=6, show_spinner=False)
+def _source(stamp: str, source_id: str) -> Source:
+    return verifiers.stored_source(store.workspace(), source_id)
+
+
+@st.cache_resource(max_entries=2, show_spinner=False)
+def _keys(stamp: str) -> set[str]:
+    return verifiers.stored_keys(store.workspace())
+
+
+@st.cache_resource(max_entries=3, show_spinner=False)
+def _verifier(key: str, _method: str, _reference: Source) -> Verifier:
+    return verifiers.ensure_verifier(store.workspace(), _method, _reference)
+
+
+@st.cache_resource(max_entries=2, show_spinner=False)
+def _codebook(key: str, _reference: Source) -> FloatArray:
+    return verifiers.ensure_codebook(store.workspace(), _reference)
+
+
+@st.cache_resource(max_entries=16, show_spinner=False)
+def _result(key: str, _method: str, _tested: Source, _reference: Source | None) -> Result:
+    return verifiers.ensure_result(store.workspace(), _method, _tested, _reference)
+
+
+@st.cache_resource(max_entries=32, show_spinner=False)
+def _content(key: str, _document: Document) -> Content:
+    return _document.read()
+
+
+@st.cache_resource(max_entries=3, show_spinner=False)
+def _held(key: str) -> tuple[threading.Lock, dict[str, Profiles | None]]:
+    return threading.Lock(), {}
+
+
+@st.cache_resource(max_entries=256, show_spinner=False)
+def _excerpt(key: str, _document: Document) -> str:
+    start, (width, height) = MARGIN - 16, _EXCERPT
+    part = content(_document).writing.picture()[start : start + height, start : start + width]
+    whole = Image.new("L", _EXCERPT, 255)
+    whole.paste(Image.fromarray(255 - part))
+    return image_uri(whole.reduce(2))
