@@ -32,11 +32,21 @@ def rename(dataset: Dataset) -> None:
 
 @st.dialog("Delete this dataset?")
 def confirm_delete(dataset: Dataset) -> None:
+    trained = [each for each in store.recognisers() if each.dataset == dataset.id]
+    lost = {
+        "sample": dataset.samples,
+        "run": len(store.runs_of(dataset)),
+        "recogniser": len(trained),
+    }
+    lost |= {"edit": len(store.edits(dataset)), "taught example": len(store.lessons(dataset.id))}
+    listed = ", ".join(count(number, noun) for noun, number in lost.items() if number)
     st.write(
-        f"**{plain(dataset.name)}** will be deleted, with its {count(dataset.samples, 'sample')} "
-        f"and {count(len(store.runs_of(dataset)), 'run')}. This cannot be undone. The files that "
-        "it came from are not touched."
+        f"**{plain(dataset.name)}** will be deleted, with its {listed}. This cannot be undone."
     )
+    if {"device", "page_id"} & store.ink(dataset).fields.keys():
+        st.warning("Samples that were collected or boxed here exist nowhere else.")
+    else:
+        st.write("The files that it came from are not touched.")
     if st.button("Delete the dataset", type="primary"):
         for job in jobs.jobs_of(store.workspace(), dataset.id):
             job.cancel()

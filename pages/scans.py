@@ -6,13 +6,12 @@ import streamlit as st
 
 from core.curation.edits import LONGEST
 from core.errors import InkatlasError
-from core.ink.reading import InkFile, Reading, Upload
+from core.ink.reading import Upload
 from core.report import views
 from core.report.wording import count
-from core.scans import boxing
 from core.scans.collection import read_pages
 from core.scans.page import Box
-from core.workspace import datasets, pages
+from core.workspace import boxed, datasets, pages
 from core.workspace.pages import Collection, StoredPage
 from pages.widgets import scans, selection, store
 from pages.widgets.progress import progress_bar
@@ -70,12 +69,14 @@ def confirm_delete(collection: Collection, page: StoredPage | None) -> None:
 
 def show_region(page: StoredPage) -> None:
     def set_box(box: Box | None) -> None:
-        pages.set_box(store.workspace(), page, box)
+        pages.set_view(store.workspace(), page, box, page.turns)
 
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
             "Drag a box round the handwriting to keep print and anything else out.", width="stretch"
         )
+        turned = (store.workspace(), page, None, page.turns + 1)
+        st.button("Turn", icon=":material/rotate_right:", on_click=pages.set_view, args=turned)
         st.button("Use the whole page", disabled=page.box is None, on_click=set_box, args=(None,))
     left, right = st.columns(2)
     with left:
@@ -92,40 +93,41 @@ def show_region(page: StoredPage) -> None:
 
 
 def show_letters(collection: Collection, page: StoredPage) -> None:
-    boxed = st.session_state.get(LETTER, {}).get(page.id)
+    box, letters = (
+        st.session_state.get(LETTER, {}).get(page.id),
+        boxed.letters_on(store.workspace(), page),
+    )
+    under = [each for each in letters if box and each.overlaps(box)]
     with (
-        st.form("letter", clear_on_submit=False, border=False),
+        st.form("letter", border=False),
         st.container(horizontal=True, vertical_alignment="bottom"),
     ):
-        label = st.text_input(
-            "Character in the box", max_chars=LONGEST["relabel"], width=170
-        ).strip()
+        label = st.text_input("Character in the box", max_chars=LONGEST["relabel"], width=170)
         name = st.text_input(
             "Dataset", f"Letters from {collection.name}"[:200], key=f"into_{collection.id}"
         )
-        submitted = st.form_submit_button("Add the letter", type="primary", disabled=boxed is None)
+        added = st.form_submit_button("Add the letter", type="primary", disabled=box is None)
+        removed = st.form_submit_button("Remove", disabled=not under)
     st.caption(
-        "Drag a box round one letter, say which it is, and add it. The letters make a dataset."
+        "Drag a box round one letter, say which it is, and add it. The letters make a dataset. "
+        "To correct or remove one, box it again."
     )
-    if submitted and boxed:
+    if box and (added or removed):
         try:
-            ink = boxing.crop(pages.load_page(store.workspace(), page), page.id, boxed, label)
-            datasets.import_ink(
-                store.workspace(),
-                name,
-                Reading([InkFile(ink.fields["sample"][0], ink.digest, ink)]),
-            )
+            if added:
+                boxed.add_letter(store.workspace(), name, page, box, label.strip())
+            else:
+                boxed.remove_letters(store.workspace(), under)
             del st.session_state[LETTER]
             st.rerun()
         except InkatlasError as error:
             st.error(plain(str(error)))
-    boxes = [(box, label, "") for box, label in pages.boxes_on(store.workspace(), page.id)]
-    boxes += [(boxed, "", "current")] if boxed else []
+    boxes = [(each.box, each.label, "") for each in letters] + [(box, "", "current")] * bool(box)
     scans.boxable(
         scans.original(page),
         boxes,
         "letters",
-        lambda box: st.session_state.update({LETTER: {page.id: box}}),
+        lambda new: st.session_state.update({LETTER: {page.id: new}}),
     )
 
 

@@ -40,7 +40,7 @@ def test_classify_writes_a_row_for_each_sample_and_needs_no_workspace(
 @pytest.mark.parametrize(
     ("flags", "status", "cause"),
     [
-        (("--alphabet", "a-z"), 1, "Spell out each character"),
+        (("--alphabet", "a-z+"), 1, "holds +, which"),
         (("--alphabet", "αβ"), 1, "none of the characters"),
         (("--effort", "2"), 2, "need --train"),
         (("--train", "demo", "--width", "9"), 2, "between 0.5 and 4"),
@@ -119,23 +119,40 @@ def test_a_workspace_from_before_recognisers_opens_whole(cli, table, workspace, 
 
 
 def test_collecting_makes_an_ordinary_dataset_and_resumes(workspace):
-    def plan(writer):
-        return Sitting.plan(workspace, " My  class ", writer, {"age": "9", "hand": ""}, "ab", 2)
+    def plan(writer, **details):
+        return Sitting.plan(workspace, " My  class ", writer, details, "ab", 2)
 
-    sitting = plan("ann")
-    assert sitting.prompts == [("a", 1), ("b", 1), ("a", 2), ("b", 2)]
-    for prompt in (0, 0, 2, 3):
-        sitting.save(workspace, prompt, STROKES, "pen")
-    ink = datasets.load_ink(workspace, sitting.stored(workspace))
+    sitting = plan("ann", age="9", hand="")
+    assert sitting.prompts == list("abab")
+    for strokes in (STROKES, [], STROKES, STROKES):
+        sitting.save(strokes, "pen")
+    ink = datasets.load_ink(workspace, sitting.stored())
     assert ink.fields["label"].tolist() == ["a", "a", "b"]
     assert {name: ink.fields[name][0] for name in ink.metadata} == {"age": "9", "device": "pen"}
     assert ink.channels["t"][:3].tolist() == [0, 0.5, 1]
     assert ink.channels["pressure"][:3].tolist() == [0.5, 0.7, 0.1]
     resumed = plan("ann")
-    assert resumed.prompts == [("b", 2)]
-    resumed.save(workspace, 0, STROKES[:1], "pen")
-    assert len(set(resumed.written(workspace).fields["sample"])) == 4
+    assert resumed.prompts == ["b"]
+    resumed.save(STROKES[:1], "touch")
+    written = resumed.written()
+    assert written.fields["sample"].tolist() == ["ann/a/1", "ann/a/2", "ann/b/1", "ann/b/2"]
+    assert set(written.fields["age"]) == {"9"}
     assert len(plan("bob").prompts) == 4
+
+
+def test_a_sitting_can_go_back_and_follows_its_dataset(workspace):
+    sitting = Sitting.plan(workspace, "Class", "ann", {}, "abc", 1)
+    sitting.save(STROKES, "pen")
+    sitting.back()
+    assert Sitting.plan(workspace, "Class", "ann", {}, "abc", 1).prompts == list("abc")
+    datasets.rename_dataset(workspace, sitting.stored().id, "Year 4")
+    sitting.save(STROKES[:1], "pen")
+    (dataset,) = datasets.list_datasets(workspace)
+    assert (dataset.name, dataset.samples) == ("Year 4", 2)
+    assert sitting.written().stroke_counts.tolist() == [1]
+    datasets.delete_dataset(workspace, dataset.id)
+    with pytest.raises(InkatlasError, match="deleted"):
+        sitting.save(STROKES, "pen")
 
 
 @pytest.mark.parametrize(

@@ -122,6 +122,13 @@ def test_a_correction_holds_at_once_and_other_letters_stay(classifier, letters):
     seven = letters.take(letters.characters["z"][:1])
     taught = Classifier(starter(), labelled(seven, ["7"]))
     assert taught.classify(seven).labels[0, 0] == "7"
+    nearly = labelled(replace(seven, xy=seven.xy * (1.1, 1)), ["z"])
+    assert (
+        Classifier(starter(), Ink.join([nearly, labelled(seven, ["€"])]))
+        .classify(seven)
+        .labels[0, 0]
+        == "€"
+    )
     others = letters.take(np.flatnonzero(letters.fields["label"] != "z"))
     before, after = (
         each.classify(others, alone=True).labels[:, 0] for each in (classifier, taught)
@@ -206,4 +213,6 @@ def test_typed_alphabets():
     assert split_labels("aba\u0308क\u093f") == ["a", "b", "a\u0308", "क\u093f"]
     assert split_labels(" ch ll  a ") == ["ch", "ll", "a"]
     assert kinds_in(["β", "Ω", "ch"]) == {"Lower case": ["β"], "Capitals": ["Ω"]}
+    assert split_labels("ä, ö, ü") == split_labels("ä,ö,ü") == list("äöü")
+    assert split_labels("0-2a–c+-,.") == list("012abc+-,.")
     assert kinds_in(list("123")) == {}

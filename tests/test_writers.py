@@ -192,6 +192,35 @@ def test_each_reason_for_giving_no_ratio(fused, reference, pages, case, profiles
         assert words in Verdict.of(verifier, compared).sentence
 
 
+def test_a_real_page_that_is_turned_round_gets_no_ratio(data):
+    real = read_pages([data / "scans/iam/reference"], ["[ab]*"])[0]
+    verifier = train(
+        "hinge", page_documents([page for page in real if page.writer != real[0].writer])
+    )
+    found = verifier.profile(
+        page_documents([real[0], *(replace(real[1], turns=n) for n in range(4))])
+    )[1]
+    assert verifier.compare(found[:1], found[1:]).withheld.tolist() == [
+        [Withheld.NO, *[Withheld.UNLIKE] * 3]
+    ]
+
+
+def test_a_crop_and_shared_ink_are_copies_and_known_pages_have_to_agree(
+    fused, pages, case, profiles, small
+):
+    assert (
+        against(fused, [replace(pages[0], box=(0, 0, 1, 0.5))], profiles).withheld[0, 0]
+        == Withheld.COPY
+    )
+    known = [each.read() for each in case[1:4]]
+    assert fused.compare_with_known(profiles[:1], known).withheld == Withheld.KNOWN_DIFFER
+    parts = [InkFile(str(a), "", small.take(np.arange(a, a + 20))) for a in (0, 10, 20)]
+    found = untrained(True).profile(ink_documents(parts, False))[1]
+    assert (untrained(True).compare(found[:1], found[1:]).withheld == Withheld.COPY).tolist() == [
+        [True, False]
+    ]
+
+
 def test_a_copy_among_the_known_counts_once_and_a_copy_of_the_questioned_is_noticed(
     fused, case, profiles
 ):

@@ -1,12 +1,14 @@
 """Collections in the workspace, and the `writers` commands."""
 
+import shutil
+
 import numpy as np
 import pytest
 
 from core.errors import InkatlasError
 from core.ink.writing import write_ink
 from core.scans.demo import demo_pages
-from core.workspace import pages, verifiers
+from core.workspace import boxed, pages, verifiers
 from tests import spoiling
 from tests.helpers import rows
 
@@ -79,7 +81,14 @@ def test_identify_compare_and_evaluate(cli, folders, tmp_path):
         cli("writers", "identify", case, "--only", "*2.png", "--known", "Known", "--out", out)[0]
         == 0
     )
-    assert list(rows(out)[0]) == ["document", "rank", "writer", "score", "none_of_these"]
+    assert list(rows(out)[0]) == [
+        "document",
+        "rank",
+        "writer",
+        "score",
+        "none_of_these",
+        "withheld",
+    ]
     assert [row["rank"] for row in rows(out)] == list("1234") * 4
     assert all(row["writer"] == "'=" + row["document"].split("/")[0] for row in rows(out)[::4])
 
@@ -127,10 +136,10 @@ def test_a_collection_keeps_unusable_pages_apart_and_deleting_leaves_nothing(
     source = verifiers.stored_source(workspace, collection.id)
     verifiers.ensure_verifier(workspace, "hinge", source)
 
-    pages.set_box(workspace, listed[1], (0, 0, 1, 0.5))
-    boxed = verifiers.stored_source(workspace, collection.id)
-    assert boxed.digest != source.digest
-    assert boxed.documents[0].read().letters < 0.7 * source.documents[0].read().letters
+    pages.set_view(workspace, listed[1], (0, 0, 1, 0.5), 0)
+    halved = verifiers.stored_source(workspace, collection.id)
+    assert halved.digest != source.digest
+    assert halved.documents[0].read().letters < 0.7 * source.documents[0].read().letters
 
     content = pages.load_page(workspace, listed[1]).data
     pages.delete_pages(workspace, collection.id)
@@ -138,3 +147,41 @@ def test_a_collection_keeps_unusable_pages_apart_and_deleting_leaves_nothing(
     assert content[5000:5040] not in workspace.file.read_bytes()
     with pytest.raises(InkatlasError, match="deleted"):
         source.documents[0].read()
+
+
+def test_enrolling_is_strict_if_asked_and_names_an_unnamed_page(cli, folders, bad, workspace):
+    page = next(folders[0].glob("*/page-1.png"))
+    assert cli("writers", "enrol", page, bad / "blank.png", "--name", "A", "--strict")[0] == 1
+    assert pages.list_collections(workspace) == []
+    cli("writers", "enrol", page, "--name", "A")
+    cli("writers", "enrol", page, "--name", "A", "--writer", "ann")
+    assert (
+        "as ann's, not bob's" in cli("writers", "enrol", page, "--name", "A", "--writer", "bob")[2]
+    )
+    (stored,) = pages.list_pages(workspace, pages.list_collections(workspace)[0].id)
+    assert stored.writer == "ann"
+
+    for label, box in (
+        ("a", (0.1, 0.1, 0.3, 0.3)),
+        ("b", (0.11, 0.1, 0.3, 0.3)),
+        ("c", (0.4, 0.1, 0.6, 0.3)),
+    ):
+        boxed.add_letter(workspace, "Letters", stored, box, label)
+    assert [each.label for each in boxed.letters_on(workspace, stored)] == ["b", "c"]
+
+
+def test_a_writers_folder_may_hold_folders_or_be_given_by_itself(cli, folders, tmp_path):
+    first, second = sorted(folders[0].iterdir())[:2]
+    for folder in (first, second):
+        shutil.copytree(folder, tmp_path / "nest" / folder.name / "letters")
+    for known in ([tmp_path / "nest"], [first, second]):
+        cli(
+            "writers",
+            "identify",
+            first / "page-1.png",
+            "--known",
+            *known,
+            "--out",
+            tmp_path / "o.csv",
+        )
+        assert [row["writer"] for row in rows(tmp_path / "o.csv")] == [first.name, second.name]

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from core.cli import sources
@@ -24,7 +25,10 @@ def source(args: argparse.Namespace, names: Sequence[str], own: bool) -> Source:
     paths = [Path(name) for name in names if sources.is_path(name)]
     parts = [_stored(args, name) for name in names if not sources.is_path(name)]
     if paths and holds_pages(paths, only):
-        parts.append(Source("", page_documents(given_pages(args, paths, only))))
+        found = given_pages(args, paths, only)
+        if args.handler[1] == "identify" and not own and not any(page.writer for page in found):
+            found = _by_folder(paths)
+        parts.append(Source("", page_documents(found)))
     elif paths:
         chosen = argparse.Namespace(**vars(args) | {"sources": list(map(str, paths)), "only": only})
         files = sources.require_ink(args, sources.read(chosen)).distinct()
@@ -33,7 +37,26 @@ def source(args: argparse.Namespace, names: Sequence[str], own: bool) -> Source:
     if len({document.is_ink for document in documents}) != 1:
         held = "both pen ink and pages" if documents else "no documents that can be read"
         raise InkatlasError(f"{' '.join(names)} holds {held}.")
+    for document in documents:
+        if document.hands > 1:
+            mixed = f"{document.name} holds the ink of {document.hands} writers, as one document."
+            if args.handler[1] == "compare":
+                raise InkatlasError(f"{mixed} Give each their own file or `document` value.")
+            say(mixed)
     return Source(" ".join(names), documents, parts[0].id if len(parts) == 1 else "")
+
+
+def _by_folder(paths: Sequence[Path]) -> list[Page]:
+    """Known writers whose folders were given one by one, or one alone in a folder of writers."""
+    return [
+        replace(
+            page,
+            writer=Path(page.name).parent.name
+            or path.resolve().name * (path.is_dir() and len(paths) > 1),
+        )
+        for path in paths
+        for page in read_pages([path])[0]
+    ]
 
 
 def given_pages(args: argparse.Namespace, paths: Sequence[Path], only: Sequence[str]) -> list[Page]:

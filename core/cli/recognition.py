@@ -101,8 +101,7 @@ def _alphabet(text: str | None, known: list[str]) -> set[str] | None:
     labels = [text] if text in known else split_labels(text)
     if (unknown := [label for label in labels if label not in known]) not in ([], labels):
         raise InkatlasError(
-            f"--alphabet holds {' '.join(unknown[:10])}, which the recogniser does not know. "
-            "Spell out each character, as in `--alphabet 0123456789`."
+            f"--alphabet holds {' '.join(unknown[:10])}, which the recogniser does not know."
         )
     return set(labels)
 

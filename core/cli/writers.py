@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from core import limits
+from core.arrays import IntArray
 from core.cli import documents, sources
 from core.cli.terminal import Ticker, printable, say
 from core.errors import InkatlasError
@@ -33,11 +34,12 @@ def enrol(args: argparse.Namespace) -> None:
     found = documents.given_pages(args, list(map(Path, args.sources)), args.only)
     found = [replace(page, writer=args.writer or page.writer) for page in found]
     collection, added, unusable = pages.enrol(
-        Workspace.at(args.workspace), args.name, found, Ticker()
+        Workspace.at(args.workspace), args.name, found, Ticker(), args.strict
     )
     for rejection in unusable:
         say(rejection)
-    say(f'Added {count(added, "page")} to "{collection.name}".')
+    left_out = f" Left out of comparisons: {count(len(unusable), 'page')}." * bool(unusable)
+    say(f'Added {count(added, "page")} to "{collection.name}".{left_out}')
 
 
 def score(args: argparse.Namespace) -> None:
@@ -56,11 +58,7 @@ def score(args: argparse.Namespace) -> None:
     table = verdicts.pairs_table(read, compared)
     write_file(args.out, to_csv(table))
     say(f"Wrote {count(len(table['a']), 'pair')} to {args.out}.")
-    for cause, pairs in Counter(compared.withheld[np.triu_indices(len(read), 1)].tolist()).items():
-        if cause:
-            say(
-                f"No ratio for {count(pairs, 'pair')}. {verdicts.reason(Withheld(cause), verifier)}"
-            )
+    _explain(compared.withheld[np.triu_indices(len(read), 1)], "pair", verifier)
 
 
 def compare(args: argparse.Namespace) -> None:
@@ -96,6 +94,9 @@ def identify(args: argparse.Namespace) -> None:
     found = identification.identify(verifier, profiles, enrolled, named)
     write_file(args.out, to_csv(verdicts.ranking_table(read, found)))
     say(f"Ranked {count(len(found.writers), 'writer')} for each document in {args.out}.")
+    if args.reference:
+        _explain(found.withheld, "document", verifier)
+    say(verdicts.CAVEAT)
 
 
 def evaluate(args: argparse.Namespace) -> None:
@@ -104,6 +105,15 @@ def evaluate(args: argparse.Namespace) -> None:
     reference = (
         documents.source(args, args.reference, own=False).remembered() if args.reference else None
     )
+    for each in filter(None, (tested, reference)):
+        documents.report(
+            args, read_all(each.documents, lambda _: None, Ticker(), "Reading documents")[2]
+        )
+    if reference and (
+        both := {d.writer for d in tested.documents}
+        & {d.writer for d in reference.documents} - {""}
+    ):
+        say(f"Left out of the reference, as they are tested too: {count(len(both), 'writer')}.")
     workspace = Workspace.at(args.workspace)
     results = {
         method: verifiers.ensure_result(workspace, method, tested, reference, args.seed, Ticker())
@@ -112,6 +122,11 @@ def evaluate(args: argparse.Namespace) -> None:
     write_file(args.out, to_csv(verdicts.results_table(results)))
     for method, result in results.items():
         say(f"{method}: equal error rate {result.figures['eer']:.1%}.")
+
+
+def _explain(withheld: IntArray, noun: str, verifier: Verifier) -> None:
+    for cause, number in Counter(withheld[withheld > 0].tolist()).items():
+        say(f"No ratio for {count(number, noun)}. {verdicts.reason(Withheld(cause), verifier)}")
 
 
 def _method(asked: str | None, source: Source) -> str:
@@ -132,6 +147,9 @@ def _verifier(args: argparse.Namespace, first: Source, *others: Source) -> Verif
         Workspace.at(args.workspace), method, reference, args.seed, Ticker()
     )
     documents.report(args, verifier.rejected)
+    for known in others:
+        if warning := verdicts.shared_writers(known.documents, reference.documents):
+            say(warning)
     return verifier
 
 

@@ -1,5 +1,6 @@
 """Sets of labels, as people name and type them."""
 
+import re
 import string
 import unicodedata
 from collections.abc import Callable, Sequence
@@ -19,13 +20,32 @@ def kinds_in(labels: Sequence[str]) -> dict[str, list[str]]:
 
 
 def split_labels(text: str) -> list[str]:
-    """Each character with its accents, or each word if there are spaces between them."""
-    labels = text.split()
-    if len(labels) == 1:
-        labels = []
-        for character in text.strip():
-            if labels and unicodedata.category(character).startswith("M"):
-                labels[-1] += character
-            else:
-                labels.append(character)
+    """Each character with its accents or, with spaces or commas between them, each word.
+
+    A range such as "a-z" stands for all that lies in it.
+    """
+    words = re.split(r",?\s+|(?<=\w),(?=\w+,)|(?<=,\w),(?=\w$)", text.strip())
+    labels: list[str] = []
+    for word in filter(None, words):
+        spelt = re.sub(r"(\w)[-–](\w)", _spelt_out, word)
+        labels += _characters(spelt) if len(words) == 1 or spelt != word else [word]
     return list(dict.fromkeys(labels))
+
+
+def _spelt_out(match: re.Match[str]) -> str:
+    first, last = match.groups()
+    kind = unicodedata.category(first)
+    if first >= last or unicodedata.category(last) != kind:
+        return match[0]
+    between = map(chr, range(ord(first), ord(last) + 1))
+    return "".join(each for each in between if unicodedata.category(each) == kind)
+
+
+def _characters(text: str) -> list[str]:
+    labels: list[str] = []
+    for character in text:
+        if labels and unicodedata.category(character).startswith("M"):
+            labels[-1] += character
+        else:
+            labels.append(character)
+    return labels

@@ -14,6 +14,7 @@ from core.recognition.recogniser import Recogniser, Seen
 # How much further than the nearest anchor an example may lie, and still double its label's odds.
 _NEW_MARGIN, _CORRECTION_MARGIN = 0.12, 0.08
 _FURTHEST = 0.72
+_SAME = 0.02  # The very drawing that was taught outweighs everything.
 _STEEPNESS = 40.0
 _FLOOR = 0.01  # the probability from which a label that the networks rule out starts,
 _STRANGE = 0.3  # and the share of "none of these" that it gets on top
@@ -37,5 +38,6 @@ class Lessons:
         nearest = np.minimum.reduceat(distances(seen.features, self.features), self.starts, axis=1)
         reach = np.minimum(seen.strangeness[:, None] + self.margins, _FURTHEST)
         start = odds[:, self.columns] + _FLOOR + _STRANGE * odds[:, -1:]
+        start += 1e3 * (nearest < _SAME)
         odds[:, self.columns] += start * np.exp(_STEEPNESS * (reach - nearest))
         return odds

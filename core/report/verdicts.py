@@ -28,6 +28,7 @@ _SCALE = {
     10_000: "Strong",
     np.inf: "Very strong",
 }
+_CAUSES = ["", *(cause.name.lower() for cause in Withheld if cause)]
 
 
 @dataclass(frozen=True)
@@ -77,8 +78,12 @@ def reason(cause: Withheld, verifier: Verifier) -> str:
     least = f"{verifier.fewest_letters:.0f}"
     return {
         Withheld.COPY: (
-            "The documents are the same image, or copies of it, so they say nothing about the "
-            "writer."
+            "The documents are the same image, or share some of their writing, so their likeness "
+            "says nothing about the writer."
+        ),
+        Withheld.KNOWN_DIFFER: (
+            "The known documents do not look like one person's. Compare with each of them by "
+            "itself."
         ),
         Withheld.NO_REFERENCE: "There is no reference collection to tell how rare such likeness is."
         if not len(verifier.fingerprints)
@@ -96,31 +101,39 @@ def reason(cause: Withheld, verifier: Verifier) -> str:
         if verifier.name == FOR_INK
         else f"There is too little writing: it takes about {least} letters.",
         Withheld.UNLIKE: (
-            "The writing is unlike the reference collection's. It may be in another script, or "
-            "include print."
+            "The writing is unlike the reference collection's. It may be in another script, be "
+            "turned round, or include print."
         ),
     }[cause]
 
 
 def identified(found: Identification, row: int) -> str:
     best = found.writers[found.ranking(row)[0]]
+    return {
+        True: f"None of these, though {best} is the nearest",
+        False: f"The most alike is {best}",
+        None: f"The most alike is {best}, but it may be none of these",
+    }[found.none[row]]
+
+
+def shared_writers(known: Sequence[Document], reference: Sequence[Document]) -> str:
+    """A warning, if any is due."""
+    both = sorted(({d.writer for d in known} & {d.writer for d in reference}) - {""})
     return (
-        f"None of these, though {best} is the nearest"
-        if found.none[row]
-        else f"The most alike is {best}"
-    )
+        f"The reference has writers with the same ids ({', '.join(both[:5])}). If they are the "
+        "same people, take their documents out of it, or their ratios will be too low."
+    ) * bool(both)
 
 
 def pairs_table(documents: Sequence[Document], compared: Comparison) -> Columns:
     a, b = np.triu_indices(len(documents), 1)
     names = [document.name for document in documents]
-    causes = ["", *(cause.name.lower() for cause in Withheld if cause)]
     return {
         "a": repeated_texts(names, a),
         "b": repeated_texts(names, b),
         "score": compared.scores[a, b].astype(np.float64).round(5),
         "log10_lr": compared.log10_lrs[a, b].astype(np.float64).round(3),
-        "withheld": repeated_texts(causes, compared.withheld[a, b]),
+        "withheld": repeated_texts(_CAUSES, compared.withheld[a, b]),
     }
 
 
@@ -134,6 +147,7 @@ def ranking_table(documents: Sequence[Document], found: Identification) -> Colum
         "writer": repeated_texts(found.writers, writers),
         "score": found.scores[rows, writers].astype(np.float64).round(5),
         "none_of_these": repeated_texts(none, rows),
+        "withheld": repeated_texts(_CAUSES, found.withheld[rows]),
     }
 
 

@@ -29,6 +29,10 @@ def crop(page: Page, page_id: str, box: Box, label: str) -> Ink:
     except BadFileError as error:
         raise InkatlasError(f"That letter was not added: {error}") from error
     name = f"{page.name}@{columns.start},{rows.start}"
-    facts = {"page": page.name, "page_id": page_id, "box": json.dumps(np.round(box, 5).tolist())}
+    facts = {
+        "page": page.name,
+        "page_id": page_id,
+        "box": json.dumps([*np.round(box, 5).tolist(), page.turns]),
+    }
     fields = {"sample": name, "label": label, "writer": page.writer, **facts}
     return Ink.from_images([image], **{key: [value] for key, value in fields.items()})

@@ -74,7 +74,7 @@ def _looks_like_page(name: str, files: Files) -> bool:
 def _pages_of(name: str, files: Files) -> Iterator[Page]:
     data = files.read(name)
     frames = frames_of(data)
-    writer = crops.facts_of(name, files, "writer").get("writer", "")
+    writer = crops.facts_of(name, files, "writer", outermost=True).get("writer", "")
     for number, frame in enumerate(frames, 1):
         yield Page(name if number == 1 else f"{name}#{number}", writer, data, frame)
 

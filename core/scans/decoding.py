@@ -46,6 +46,11 @@ def frames_of(data: bytes) -> list[int]:
 
 def decode(page: Page, grey: bool = False) -> Image.Image:
     """The whole page, upright and opaque, in mode L or RGB. `grey` gives L, and is faster."""
+    picture = _as_filed(page, grey)
+    return picture.rotate(-90 * page.turns, expand=True) if page.turns else picture
+
+
+def _as_filed(page: Page, grey: bool) -> Image.Image:
     if _is_pdf(page.data):
         return pdf.render(page.data, page.frame, grey)
     with images.refusing_damage(_TOO_LARGE):

@@ -49,7 +49,7 @@ def _pieces(mark: BoolArray, pen: float) -> list[tuple[list[int], BoolArray]]:
     depth = cv2.GaussianBlur(lowest[None].astype(np.float32), (0, 0), 1.5)
     dips = (depth == cv2.erode(depth, np.ones((1, _DIP))))[0] & (thickness <= 2 * pen)
     last = 0
-    for x in np.flatnonzero(dips[: -_NARROWEST // 2]).tolist():
+    for x in np.flatnonzero(dips[:-_NARROWEST]).tolist():
         if x - last >= _NARROWEST:
             cut[::-1][lowest[x] : lowest[x] + thickness[x], x], last = False, x
     _, parts, boxes, _ = cv2.connectedComponentsWithStats(cut.view(np.uint8))

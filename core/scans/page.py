@@ -18,6 +18,7 @@ class Page:
     data: bytes = field(repr=False)  # the whole file, shared between its frames
     frame: int = 0
     box: Box | None = None
+    turns: int = 0  # quarter turns clockwise that set it upright, beyond what its file says
 
     def region(self, height: int, width: int, smallest: int = 16) -> tuple[slice, slice]:
         """The rows and columns of the upright page that lie in the box."""

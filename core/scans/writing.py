@@ -14,9 +14,9 @@ MARGIN = 96  # of blank paper round the picture
 
 _SIZE = 12.0  # pixels, by `_band`: that of usual writing at 300 dpi
 _LARGEST_ZOOM, _MOST_PIXELS = 6.0, 40e6
-_SHORTEST = 12  # points of an outline
+_SHORTEST, _DISTINCTIVE = 12, 80  # points of an outline
 _SLANT, _STRETCH = 0.08, 0.08
-_FINGERPRINT = (24, 48)
+_LAYOUT = (24, 48)
 _LETTER = 150  # points of outline that make about one Latin letter
 
 
@@ -32,17 +32,20 @@ class Writing:
     points: IntArray  # (points, 2): x and y, pixel by pixel along the outlines
     offsets: IntArray  # (outlines + 1,), into the points
     slices: IntArray  # (outlines,)
+    marks: list[bytes]  # a signature of each large outline, as it was on the page
 
     @classmethod
     def of(cls, mask: Pixels) -> "Writing":
         left, top, width, height = cv2.boundingRect(mask)
-        ink = np.pad(_standard(np.pad(mask[top : top + height, left : left + width], 8)), MARGIN)
+        mask = np.pad(mask[top : top + height, left : left + width], 8)
+        original = _outlines(mask, 1)
+        ink = np.pad(_standard(mask, *original), MARGIN)
         points, offsets = _outlines(ink, _SHORTEST)
         sizes = np.diff(offsets)
         order = np.argsort(np.add.reduceat(points[:, 1], offsets[:-1], dtype=np.int64) / sizes)
         slices = np.empty(len(sizes), np.int64)
         slices[order] = (np.cumsum(sizes[order]) - sizes[order] / 2) * SLICES // len(points)
-        return cls(np.packbits(ink, axis=1), points, offsets, slices)
+        return cls(np.packbits(ink, axis=1), points, offsets, slices, _signatures(*original))
 
     def picture(self) -> Pixels:
         """255 is ink."""
@@ -62,11 +65,11 @@ class Writing:
         # A stroke's middle now has about 200, and its edge 127.
         return Writing.of((soft > random.choice((35, 60, 90, 150, 165))).view(np.uint8))
 
-    def fingerprint(self) -> FloatArray:
+    def layout(self) -> FloatArray:
         """Where the ink lies, as a unit vector that is nearly equal for copies of one image."""
         (left, top), (right, bottom) = np.quantile(self.points[::5], (0.02, 0.98), axis=0)
         box = ((top, bottom + 1), (left, right + 1))
-        grid = np.histogramdd(self.points[::3, ::-1], _FINGERPRINT, box)[0]
+        grid = np.histogramdd(self.points[::3, ::-1], _LAYOUT, box)[0]
         grid = cv2.GaussianBlur(grid, (0, 0), 0.7)
         grid -= cv2.blur(grid, (7, 1))  # Any two pages have lines and margins.
         return (grid / max(np.linalg.norm(grid), 1e-9)).astype(np.float32).ravel()
@@ -89,8 +92,17 @@ def _outlines(mask: Pixels, shortest: int) -> tuple[IntArray, IntArray]:
     return np.concatenate(kept)[:, 0].astype(np.int32), offsets_of([len(each) for each in kept])
 
 
-def _standard(mask: Pixels) -> Pixels:
-    points, offsets = _outlines(mask, 1)
+def _signatures(points: IntArray, offsets: IntArray) -> list[bytes]:
+    """Each outline's length, box and centre of gravity, which together no other outline shares."""
+    sizes, starts = np.diff(offsets)[:, None], offsets[:-1]
+    low, high = np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)
+    rows = np.hstack(
+        (sizes, high - low, np.add.reduceat(points, starts, dtype=np.int64) - sizes * low)
+    )
+    return [row.tobytes() for row in rows[sizes[:, 0] >= _DISTINCTIVE]]
+
+
+def _standard(mask: Pixels, points: IntArray, offsets: IntArray) -> Pixels:
     rough = np.exp(np.average(np.log(_spreads(points, offsets)), weights=np.diff(offsets)))
     zoom = min(_SIZE / _band(points, rough), _LARGEST_ZOOM, (_MOST_PIXELS / mask.size) ** 0.5)
     soft = cv2.GaussianBlur(mask * np.uint8(255), (0, 0), max(0.6, 0.8 / zoom))

@@ -2,29 +2,36 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from core import limits
+from core.curation.edits import Edit
+from core.curation.labels import corrected
 from core.errors import InkatlasError
 from core.ink.collection import CHANNELS, IDENTITY, MIXED, Ink
 from core.ink.drawn import drawn_ink
 from core.ink.reading import InkFile, Reading
-from core.workspace import datasets
+from core.workspace import datasets, edits
 from core.workspace.database import Workspace
 from core.workspace.datasets import Dataset
 
 _RESERVED = (*IDENTITY, *CHANNELS, "stroke", "x", "y", "device")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Sitting:
-    dataset: str  # its name, since it exists only once the first sample is saved
+    workspace: Workspace
+    name: str  # of the dataset, which exists only once a sample is saved
     writer: str
-    details: Mapping[str, str]
-    prompts: Sequence[tuple[str, int]]  # each label to write, and which repetition it is
+    details: dict[str, str] = field(default_factory=dict)
+    prompts: list[str] = field(default_factory=list)  # the labels to write, in order
+    done: int = 0  # prompts that were saved or skipped
+    saved: dict[int, int] = field(default_factory=dict)  # by prompt: the position in the dataset
+    _dataset_id: str = ""
+    _numbers: Counter[str] = field(default_factory=Counter)  # the writer's samples, by label
 
     @classmethod
     def plan(
@@ -36,39 +43,72 @@ class Sitting:
         labels: Sequence[str],
         repetitions: int,
     ) -> "Sitting":
-        """What the writer has in the dataset already is not asked for again."""
-        writer = " ".join(writer.split())
-        if not writer:
+        """What the dataset has of the writer is not asked for again, and their details carry on."""
+        sitting = cls(workspace, datasets.checked_name(dataset), " ".join(writer.split()))
+        if not sitting.writer:
             raise InkatlasError("Give the writer an id, such as initials or a number.")
         if not 0 < len(labels) * repetitions <= limits.PROMPTS:
             raise InkatlasError(f"Ask for between 1 and {limits.PROMPTS:,} samples at a sitting.")
         if taken := [name for name in details if name in _RESERVED]:
             raise InkatlasError(f'"{taken[0]}" is recorded already. Call that detail otherwise.')
-        given = {name: value.strip() for name, value in details.items() if value.strip()}
-        blank = cls(datasets.checked_name(dataset), writer, given, [])
-        had = Counter(blank.written(workspace).fields["label"])
-        rounds = range(1, repetitions + 1)
-        prompts = [(label, n) for n in rounds for label in labels if n > had[label]]
-        return cls(blank.dataset, writer, given, prompts)
+        imported, kept = sitting._samples()
+        earlier = {name: set(imported.fields[name]) - {""} for name in imported.metadata}
+        sitting.details = {name: each.pop() for name, each in earlier.items() if len(each) == 1}
+        sitting.details |= {name: value.strip() for name, value in details.items() if value.strip()}
+        sitting._numbers, had = Counter(imported.fields["label"]), Counter(kept.fields["label"])
+        sitting.prompts = [x for turn in range(repetitions) for x in labels if turn >= had[x]]
+        return sitting
 
-    def save(self, workspace: Workspace, prompt: int, strokes: Any, device: str) -> None:
-        """Saving the same drawing twice keeps it once."""
-        label, repetition = self.prompts[prompt]
-        name = f"{self.writer}/{label}/{repetition}"
-        known = {"sample": name, "label": label, "writer": self.writer, "device": device}
-        ink = drawn_ink(strokes, {**self.details, **known})
-        datasets.import_ink(workspace, self.dataset, Reading([InkFile(name, ink.digest, ink)]))
+    def save(self, strokes: Any, device: str) -> None:
+        """The answer to the current prompt. Without strokes, the prompt is skipped."""
+        label = self.prompts[self.done]
+        if strokes:
+            if self._dataset_id and self.stored() is None:
+                raise InkatlasError("The dataset has been deleted.")
+            name = f"{self.writer}/{label}/{self._numbers[label] + 1}"
+            known = {"sample": name, "label": label, "writer": self.writer, "device": device}
+            ink = drawn_ink(strokes, self.details | known)
+            reading = Reading([InkFile(name, ink.digest, ink)])
+            dataset, added = datasets.import_ink(self.workspace, self.name, reading)
+            self._dataset_id = dataset.id
+            self._numbers[label] += 1
+            if added:
+                self.saved[self.done] = dataset.samples - 1
+        self.done += 1
 
-    def stored(self, workspace: Workspace) -> Dataset | None:
-        return next((d for d in datasets.list_datasets(workspace) if d.name == self.dataset), None)
+    def back(self) -> None:
+        """Ask for the last prompt again. What was saved for it is excluded, as on Curate."""
+        if (position := self.saved.get(self.done - 1)) is not None:
+            edit = Edit("exclude", self.prompts[self.done - 1], "", np.array([position]))
+            edits.add_edits(self.workspace, self._dataset_id, edit)
+            del self.saved[self.done - 1]
+        self.done = max(self.done - 1, 0)
 
-    def written(self, workspace: Workspace) -> Ink:
-        """All of this writer's samples in the dataset."""
-        dataset = self.stored(workspace)
-        ink = datasets.load_ink(workspace, dataset) if dataset else Ink.from_strokes([])
-        if dataset and ink.images is not None:
+    def stored(self) -> Dataset | None:
+        """The dataset, which is followed if it is renamed."""
+        for dataset in datasets.list_datasets(self.workspace):
+            if dataset.id == self._dataset_id or (
+                not self._dataset_id and dataset.name == self.name
+            ):
+                self._dataset_id, self.name = dataset.id, dataset.name
+                return dataset
+        return None
+
+    def written(self) -> Ink:
+        """All of this writer's samples in the dataset, after its edits."""
+        return self._samples()[1]
+
+    def _samples(self) -> tuple[Ink, Ink]:
+        """The writer's as they were imported, and after the edits."""
+        if (dataset := self.stored()) is None:
+            return Ink.from_strokes([]), Ink.from_strokes([])
+        ink = datasets.load_ink(self.workspace, dataset)
+        if ink.images is not None:
             raise InkatlasError(MIXED)
-        return ink.take(np.flatnonzero(ink.fields["writer"] == self.writer))
+        edited = corrected(ink, edits.load_edits(self.workspace, dataset.id))
+        own = ink.fields["writer"] == self.writer
+        kept = own & (edited.fields["label"] != "")
+        return ink.take(np.flatnonzero(own)), edited.take(np.flatnonzero(kept))
 
 
 def parse_details(text: str) -> dict[str, str]:
@@ -76,7 +116,5 @@ def parse_details(text: str) -> dict[str, str]:
     parts = [part.partition(":") for part in text.split(";") if part.strip()]
     for name, colon, _ in parts:
         if not (colon and name.strip()):
-            raise InkatlasError(
-                f'Write each detail as "name: value", which "{name.strip()}" is not.'
-            )
+            raise InkatlasError(f'Write each detail as "name: value", unlike "{name.strip()}".')
     return {name.strip().lower(): value.strip() for name, _, value in parts}

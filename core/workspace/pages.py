@@ -1,6 +1,5 @@
 """Collections of scanned pages."""
 
-import json
 import secrets
 import time
 from collections.abc import Sequence
@@ -48,10 +47,11 @@ class StoredPage:
     frame: int
     box: Box | None
     problem: str  # why it cannot be compared, if it cannot
+    turns: int = 0
 
     @property
     def key(self) -> str:
-        return page_key(self.hash, self.frame, self.box)
+        return page_key(self.hash, self.frame, self.box, self.turns)
 
 
 def list_collections(workspace: Workspace) -> list[Collection]:
@@ -66,7 +66,11 @@ def list_pages(workspace: Workspace, collection_id: str) -> list[StoredPage]:
 
 
 def enrol(
-    workspace: Workspace, name: str, pages: Sequence[Page], progress: Progress = silent
+    workspace: Workspace,
+    name: str,
+    pages: Sequence[Page],
+    progress: Progress = silent,
+    strict: bool = False,
 ) -> tuple[Collection, int, list[Rejection]]:
     """Add the pages that the collection of this name lacks, creating it if need be.
 
@@ -76,6 +80,8 @@ def enrol(
     if not pages:
         raise InkatlasError("There are no pages to add.")
     _, _, unusable = read_all(page_documents(pages), lambda _: None, progress, "Reading pages")
+    if strict and unusable:
+        raise InkatlasError(f"Nothing was added, because of {unusable[0]}")
     problems = {rejection.file: rejection.reason for rejection in unusable}
     with workspace.transaction() as db:
         collection = next((each for each in _collections(db) if each.name == name), None)
@@ -101,7 +107,7 @@ def load_page(workspace: Workspace, stored: StoredPage) -> Page:
         row = db.execute("SELECT content FROM page_files WHERE hash = ?", [stored.hash]).fetchone()
     if row is None:
         raise InkatlasError("The page has been deleted.")
-    return Page(stored.name, stored.writer, row[0], stored.frame, stored.box)
+    return Page(stored.name, stored.writer, row[0], stored.frame, stored.box, stored.turns)
 
 
 def documents_of(workspace: Workspace, pages: Sequence[StoredPage]) -> list[Document]:
@@ -122,22 +128,13 @@ def set_writer(workspace: Workspace, stored: StoredPage, writer: str) -> None:
         )
 
 
-def set_box(workspace: Workspace, stored: StoredPage, box: Box | None) -> None:
-    page = replace(load_page(workspace, stored), box=box)
+def set_view(workspace: Workspace, stored: StoredPage, box: Box | None, turns: int) -> None:
+    """Which part of the page is used, and which way up."""
+    page = replace(load_page(workspace, stored), box=box, turns=turns % 4)
     _, _, unusable = read_all(page_documents([page]), lambda _: None, silent, "")
-    values = [box and list(box), unusable[0].reason if unusable else "", stored.id]
+    values = [box and list(box), page.turns, unusable[0].reason if unusable else "", stored.id]
     with workspace.transaction() as db:
-        db.execute("UPDATE pages SET box = ?, problem = ? WHERE id = ?", values)
-
-
-def boxes_on(workspace: Workspace, page_id: str) -> list[tuple[list[float], str]]:
-    """The box and label of each letter that was cut from this page, into any dataset."""
-    with workspace.transaction() as db:
-        query = (
-            "SELECT metadata, label FROM samples WHERE image IS NOT NULL AND contains(metadata, ?)"
-        )
-        rows = db.execute(query, [f'"page_id": "{page_id}"']).fetchall()
-    return [(json.loads(json.loads(metadata)["box"]), label) for metadata, label in rows]
+        db.execute("UPDATE pages SET box = ?, turns = ?, problem = ? WHERE id = ?", values)
 
 
 def collections_of(workspace: Workspace, page_ids: Sequence[str]) -> dict[str, str]:
@@ -166,7 +163,7 @@ def _collections(db: Connection) -> list[Collection]:
 
 def _pages(db: Connection, collection_id: str) -> list[StoredPage]:
     rows = db.execute("FROM pages WHERE collection = ? ORDER BY name", [collection_id]).fetchall()
-    return [StoredPage(*row[:6], row[6] and tuple(row[6]), row[7]) for row in rows]  # type: ignore[call-arg]
+    return [StoredPage(*row[:6], row[6] and tuple(row[6]), *row[7:]) for row in rows]  # type: ignore[call-arg]
 
 
 def _add(
@@ -196,6 +193,15 @@ def _add(
                     problem,
                 )
             )
+    given = {(digest, page.frame): page.writer for page, digest in zip(pages, hashes, strict=True)}
+    for old in held:
+        if (writer := given.get((old.hash, old.frame), "")) and writer != old.writer:
+            if old.writer:
+                raise InkatlasError(
+                    f"{old.name} is there already as {old.writer}'s, not {writer}'s. Change its "
+                    "writer on the Scans page."
+                )
+            db.execute("UPDATE pages SET writer = ? WHERE id = ?", [writer, old.id])
     for (digest,) in db.execute("SELECT hash FROM page_files").fetchall():
         files.pop(digest, None)
     insert(

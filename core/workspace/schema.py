@@ -69,7 +69,7 @@ MIGRATIONS = (
     -- A page with a `problem` is kept, since boxing its writing may mend it, but not compared.
     CREATE TABLE pages (
         id VARCHAR, collection VARCHAR, name VARCHAR, writer VARCHAR,
-        hash VARCHAR, frame BIGINT, box DOUBLE[], problem VARCHAR
+        hash VARCHAR, frame BIGINT, box DOUBLE[], problem VARCHAR, turns BIGINT DEFAULT 0
     );
     -- Verifiers, codebooks and evaluations, as safetensors. All can be made again from `sources`:
     -- the ids of collections or datasets with spaces between, or none for

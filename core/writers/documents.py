@@ -16,6 +16,7 @@ from core.ink.reading import InkFile, Rejection
 from core.parallel import map_threads
 from core.progress import Progress
 from core.scans.page import Page
+from core.writers.copies import fingerprint
 
 _Used = TypeVar("_Used")
 
@@ -24,7 +25,7 @@ _Used = TypeVar("_Used")
 class Content:
     writing: Any  # a page's `Writing`, or `Ink`
     letters: float  # how much was written
-    fingerprint: FloatArray  # a unit vector, nearly equal for copies
+    fingerprint: FloatArray
 
 
 @dataclass(frozen=True)
@@ -34,10 +35,13 @@ class Document:
     key: str  # a hash of what `read` depends on
     is_ink: bool
     read: Callable[[], Content] = field(compare=False)  # or a `BadFileError`
+    hands: int = 1  # how many writers its ink names
 
 
-def page_key(file_hash: str, frame: int, box: Sequence[float] | None) -> str:
-    return hashlib.sha256(repr((file_hash, frame, box and tuple(box))).encode()).hexdigest()[:24]
+def page_key(file_hash: str, frame: int, box: Sequence[float] | None, turns: int) -> str:
+    return hashlib.sha256(repr((file_hash, frame, box and tuple(box), turns)).encode()).hexdigest()[
+        :24
+    ]
 
 
 def file_hashes(pages: Sequence[Page]) -> list[str]:
@@ -49,7 +53,7 @@ def file_hashes(pages: Sequence[Page]) -> list[str]:
 
 def page_documents(pages: Sequence[Page]) -> list[Document]:
     hashes = zip(pages, file_hashes(pages), strict=True)
-    keys = [page_key(digest, page.frame, page.box) for page, digest in hashes]
+    keys = [page_key(digest, page.frame, page.box, page.turns) for page, digest in hashes]
     return [
         Document(page.name, page.writer, key, False, partial(read_page, page))
         for page, key in zip(pages, keys, strict=True)
@@ -61,7 +65,7 @@ def read_page(page: Page) -> Content:
     from core.scans.writing import Writing
 
     writing = Writing.of(ink_of(page))
-    return Content(writing, writing.letters, writing.fingerprint())
+    return Content(writing, writing.letters, fingerprint(writing.marks, writing.layout()))
 
 
 def ink_documents(files: Sequence[InkFile], by_writer: bool) -> list[Document]:
@@ -96,12 +100,13 @@ def _ink_document(
         labelled = part.take(np.flatnonzero(part.fields["label"] != ""))
         if not len(labelled):
             raise BadFileError("its ink has no labels, and only like characters can be compared.")
-        signs = np.unpackbits(np.frombuffer(shapes.digest(), np.uint8)) / np.float32(8) - 1 / 16
-        return Content(labelled, len(labelled), signs)
+        drawn = map(np.ndarray.tobytes, np.split(part.xy, part.point_offsets[1:-1]))
+        return Content(
+            labelled, len(labelled), fingerprint(drawn if part.images is None else part.images)
+        )
 
-    return Document(
-        f"{writer}/{name}" if name in shared else name, writer, key.hexdigest()[:24], True, read
-    )
+    name, hands = f"{writer}/{name}" if name in shared else name, int(part.writer_codes.max()) + 1
+    return Document(name, writer, key.hexdigest()[:24], True, read, hands)
 
 
 def writer_codes(documents: Sequence[Document]) -> IntArray:

@@ -13,9 +13,9 @@ from core.arrays import BoolArray, FloatArray, IntArray, picked
 from core.errors import InkatlasError
 from core.progress import Progress, silent
 from core.writers import measures
+from core.writers.copies import originals
 from core.writers.documents import Document, writer_codes
 from core.writers.training import folds_of, repeating, train
-from core.writers.verifier import originals
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,7 @@ from core.errors import InkatlasError
 from core.writers.documents import Document
 from core.writers.verifier import Profiles, Verifier, Withheld
 
+_CLEAR = 3.0  # the odds that the writer is among the known, short of which that is left open
 _FEWEST_TO_STAND_OUT = 10
 _STANDING_OUT = 2.5  # standard deviations past what the best of so many strangers would reach
 
@@ -54,7 +55,8 @@ def identify(
             scores, by_writer(compared.letters, np.add) / sizes
         ).clip(-20, 20)
         for row in np.flatnonzero(withheld == Withheld.NO):
-            none[row] = bool(ratios[row].mean() < 1)
+            odds = ratios[row].mean()
+            none[row] = True if odds < 1 else False if odds > _CLEAR else None
     elif len(writers) >= _FEWEST_TO_STAND_OUT:
         rest = np.sort(scores, axis=1)[:, :-1]
         bar = rest.mean(axis=1) + rest.std(axis=1) * (

@@ -36,7 +36,8 @@ def eer_interval(scores: FloatArray, writers: IntArray) -> tuple[float, float]:
         if weights[same].any() and weights[~same].any():
             rates.append(_crossing(*error_rates(same, weights)))
     low, high = np.quantile(rates, (0.025, 0.975))
-    return float(low), float(high)
+    # Resampling cannot show errors that a few writers happened not to make.
+    return float(low), float(max(high, 1 - 0.05 ** (1 / len(np.unique(first[same])))))
 
 
 def cllr(log10_lrs: FloatArray, same: BoolArray) -> float:

@@ -23,6 +23,11 @@ class Trials:
     def same(self) -> BoolArray:
         return self.writers[:, 0] == self.writers[:, 1]
 
+    def standing(self, scores: FloatArray) -> FloatArray:
+        """From 0, as two writers usually score, to 1, as one does."""
+        usual = [np.median(self.scores[self.whole & kind]) for kind in (~self.same, self.same)]
+        return np.interp(scores, usual, (0, 1))
+
     def weights(self, among: BoolArray) -> FloatArray:
         """The pairs of one writer, or of the same two, are not independent, so they add up to 1."""
         pairs = np.sort(self.writers[among], axis=1) @ (self.writers.max() + 1, 1)

@@ -24,6 +24,7 @@ _ROUNDS = 6
 _SIZES = [DIRECTIONS**2] * len(_LEGS) + [words * _AXES for words in _WORDS]
 _BLOCKS = [slice(a, a + size) for a, size in zip(offsets_of(_SIZES).tolist(), _SIZES, strict=False)]
 HINGES, SHAPES = _BLOCKS[: len(_LEGS)], _BLOCKS[len(_LEGS) :]
+MISFIT = slice(-2, None)  # the small shapes' squared distances to their words, and their number
 
 
 def codebooks(writings: Sequence[Writing], random: Generator, progress: Progress) -> Weights:
@@ -46,14 +47,18 @@ def codebooks(writings: Sequence[Writing], random: Generator, progress: Progress
 
 def texture(weights: Weights, writing: Writing) -> Tally:
     parts: list[FloatArray] = [smooth_hinges(writing, leg) for leg in _LEGS]
+    misfits = []
     for size, (found, slices) in enumerate(descriptors(writing, _SPOTS)):
         projected = unit((found - weights[f"mean{size}"]) @ weights[f"axes{size}"])
         words = weights[f"words{size}"]
-        nearest = _nearest(projected, words)
-        parts.append(
-            _sums(projected - words[nearest], slices * len(words) + nearest, SLICES * len(words))
+        gaps = projected - words[nearest := _nearest(projected, words)]
+        parts.append(_sums(gaps, slices * len(words) + nearest, SLICES * len(words)))
+        misfits.append(
+            np.column_stack(
+                [np.bincount(slices, each, SLICES) for each in ((gaps**2).sum(axis=1), None)]
+            )
         )
-    return np.hstack([part.reshape(SLICES, -1) for part in parts], dtype=np.float32)
+    return np.hstack([part.reshape(SLICES, -1) for part in (*parts, misfits[0])], dtype=np.float32)
 
 
 def rooted(sums: FloatArray, blocks: Sequence[slice]) -> FloatArray:

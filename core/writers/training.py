@@ -14,11 +14,12 @@ from core.parallel import map_threads
 from core.progress import Progress, silent
 from core.scans.writing import SLICES
 from core.writers import strangeness, textures
+from core.writers.copies import originals
 from core.writers.documents import Content, Document, read_all, writer_codes
 from core.writers.methods import FOR_INK, method_called
 from core.writers.methods.base import Method, Tally, Weights
 from core.writers.ratios import Trials
-from core.writers.verifier import Verifier, amounts, originals
+from core.writers.verifier import Verifier, amounts
 
 FEWEST_REPEATING = 6  # writers with two documents or more, for a likelihood ratio
 
@@ -58,7 +59,9 @@ def train(
         trials = _trials(method, prepared, tallies, contents, writers, named, random, progress)
         if name != FOR_INK:
             own = (prepared, tallies) if name == "fused" else _textures(writings, random, progress)
-            shapes = own[0] | strangeness.fit(own[1], writers)
+            shapes = {k: v for k, v in own[0].items() if k != "pens"} | strangeness.fit(
+                own[1], writers
+            )
     return Verifier(name, weights, shapes, prints, trials, rejected)
 
 

@@ -14,14 +14,14 @@ from core.arrays import BoolArray, FloatArray, IntArray
 from core.ink.reading import Rejection
 from core.progress import Progress, silent
 from core.writers import strangeness, textures
+from core.writers.copies import copies, originals
 from core.writers.documents import Content, Document, read_all
 from core.writers.methods import FOR_INK, method_called
 from core.writers.methods.base import Descriptions, Method, Tally, Weights
 from core.writers.ratios import Ratios, Trials
 
-COPY = 0.75  # the likeness of two fingerprints. Copies reach 0.98, and other pages 0.35.
-
 _FEWEST_LETTERS = {"pages": 20, "ink": 3}
+_DISAGREEING = -0.5  # log10 of the best ratio between a known document and the other known ones
 _CHUNK = 256  # documents held at once
 
 
@@ -31,9 +31,10 @@ class Withheld(IntEnum):
     NO = 0
     UNLIKE = 1
     TOO_LITTLE = 2
-    IN_REFERENCE = 3
-    NO_REFERENCE = 4
-    COPY = 5
+    KNOWN_DIFFER = 3
+    IN_REFERENCE = 4
+    NO_REFERENCE = 5
+    COPY = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +115,13 @@ class Verifier:
         strange, seen = each.strangeness.max(keepdims=True), each.in_reference.max(keepdims=True)
         pooled = Profiles(described, each.letters.sum(keepdims=True), strange, prints[:1], seen)
         compared = self.compare(questioned, pooled)
-        copied = (questioned.fingerprints @ prints.T > COPY).any(axis=1)
+        among = self.compare(each, each).log10_lrs
+        if (np.where(np.eye(len(among)), -np.inf, among).max(axis=1) < _DISAGREEING).any() and len(
+            among
+        ) > 1:
+            compared.log10_lrs[:] = np.nan
+            np.maximum(compared.withheld, Withheld.KNOWN_DIFFER, out=compared.withheld)
+        copied = copies(questioned.fingerprints, prints).any(axis=1)
         compared.withheld[copied], compared.log10_lrs[copied] = Withheld.COPY, np.nan
         return compared
 
@@ -133,26 +140,29 @@ class Verifier:
             | (letters < self.fewest_letters),
             Withheld.IN_REFERENCE: np.logical_or.outer(these.in_reference, those.in_reference),
             Withheld.NO_REFERENCE: np.full(scores.shape, self.ratios is None),
-            Withheld.COPY: these.fingerprints @ those.fingerprints.T > COPY,
+            Withheld.COPY: copies(these.fingerprints, those.fingerprints),
         }
         withheld = np.max([np.int8(cause) * where for cause, where in causes.items()], axis=0)
         ratios = self.ratios.log10(scores, letters) if self.ratios else scores
         return Comparison(scores, letters, np.where(withheld > 0, np.nan, ratios), withheld)
 
-    def _measured(self, content: Content) -> tuple[Tally, Tally | None, float, FloatArray]:
-        tally = self.method.tally(self.weights, content.writing)
-        texture = tally if self.name == "fused" else None
-        if self.shapes and texture is None:
-            texture = textures.texture(self.shapes, content.writing)
-        return tally, texture, content.letters, content.fingerprint
+    def _measured(self, content: Content) -> tuple[Tally, float, float, FloatArray]:
+        tally, strange = self.method.tally(self.weights, content.writing), 0.0
+        if self.shapes:
+            texture = (
+                tally if self.name == "fused" else textures.texture(self.shapes, content.writing)
+            )
+            strange = strangeness.measure(self.shapes, content.writing, texture)
+        return tally, strange, content.letters, content.fingerprint
 
     def _profiles(self, measured: Sequence[tuple[Any, ...]]) -> Profiles:
-        tallies, found, letters, prints = zip(*measured, strict=True)
-        strange = strangeness.measure(self.shapes, found) if self.shapes else np.zeros(len(found))
+        tallies, strange, letters, prints = zip(*measured, strict=True)
         known = self.fingerprints.reshape(-1, len(prints[0]))
-        seen = (np.array(prints) @ known.T > COPY).any(axis=1)
+        seen = copies(np.array(prints), known).max(axis=1, initial=False)
         described = self.method.describe(self.weights, tallies)
-        return Profiles(described, np.array(letters, np.float64), strange, np.array(prints), seen)
+        return Profiles(
+            described, np.array(letters, np.float64), np.array(strange), np.array(prints), seen
+        )
 
     def to_bytes(self) -> bytes:
         groups = {
@@ -184,11 +194,6 @@ class Verifier:
             Trials(**trials) if trials else None,
             rejections,
         )
-
-
-def originals(fingerprints: FloatArray) -> IntArray:
-    """The documents that are no copy of an earlier one."""
-    return np.flatnonzero(~np.tril(fingerprints @ fingerprints.T > COPY, -1).any(axis=1))
 
 
 def amounts(

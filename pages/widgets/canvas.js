@@ -30,7 +30,7 @@ class Pad {
     listen("pointercancel", (event) => this.drop(this.down.get(event.pointerId)));
     // iOS would take the second of two quick strokes for a double tap, and swallow it.
     for (const name of ["touchstart", "contextmenu"]) listen(name, (event) => event.preventDefault());
-    for (const name of ["undo", "clear", "skip", "next"]) this.find(`.${name}`).onclick = () => this[name]();
+    for (const name of ["undo", "clear", "skip", "stop", "next"]) this.find(`.${name}`).onclick = () => this[name]();
     root.onkeydown = (event) => {
       if (event.key === "z" && (event.ctrlKey || event.metaKey)) this.undo();
       if (event.key === "Escape") this.clear();
@@ -45,6 +45,7 @@ class Pad {
     }
     this.report = report;
     this.prompts = data.prompts;
+    this.find(".guess").textContent = data.guess ?? "";
     this.unsaved = this.unsaved.filter((drawing) => drawing.prompt >= data.saved);
     this.show();
   }
@@ -151,14 +152,18 @@ class Pad {
     this.finish();
   }
 
+  stop() {
+    this.finish(true);
+  }
+
   next() {
     if (this.prompts && this.strokes.length) this.finish();
   }
 
-  finish() {
+  finish(last = false) {
     if (this.prompt >= this.prompts.length) return;
     const strokes = this.strokes.map((stroke) => stroke.points);
-    this.unsaved = [...this.unsaved, { prompt: this.prompt++, strokes, device: this.strokes[0]?.device }];
+    this.unsaved = [...this.unsaved, { prompt: this.prompt++, strokes, last, device: this.strokes[0]?.device }];
     this.report("finished", this.unsaved);
     this.clear();
   }
@@ -171,7 +176,7 @@ class Pad {
   show() {
     const empty = !this.strokes.length;
     for (const name of [".undo", ".clear", ".next"]) this.find(name).disabled = empty;
-    for (const name of [".ask", ".skip", ".next"]) this.find(name).hidden = !this.prompts;
+    for (const name of [".ask", ".skip", ".stop", ".next"]) this.find(name).hidden = !this.prompts;
     this.find(".hint").style.visibility = empty && !this.down.size ? "visible" : "hidden";
     if (!this.prompts) return;
     const total = this.prompts.length;

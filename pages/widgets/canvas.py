@@ -18,37 +18,42 @@ _HTML = """
   </div>
   <svg viewBox="0 0 1000 1000" tabindex="-1" role="img" aria-label="The canvas">
     <text class="hint" x="500" y="515">Draw one character here</text>
+    <text class="guess" x="965" y="95"></text>
   </svg>
   <div class="buttons">
     <button class="undo" title="Ctrl+Z">Undo</button>
     <button class="clear" title="Esc">Clear</button>
     <button class="skip" hidden>Skip</button>
+    <button class="stop" hidden>Stop</button>
     <button class="next" title="Enter" hidden>Next</button>
   </div>
 </div>
 """
 
 
-def canvas(key: str) -> Ink | None:
-    """What is drawn on it. The drawing outlasts a visit to another page."""
-    kept = f"{key}_strokes"
+def drawing_on(key: str) -> Ink | None:
+    """It outlasts a visit to another page."""
+    strokes = st.session_state.get(f"{key}_strokes")
+    return drawn_ink(strokes) if strokes else None
+
+
+def canvas(key: str, guess: str) -> None:
+    """`guess` shows in its corner, where a narrow screen hides the full answer."""
 
     def keep() -> None:
-        st.session_state[kept] = st.session_state[key]["strokes"]
+        st.session_state[f"{key}_strokes"] = st.session_state[key]["strokes"]
 
-    strokes = st.session_state.get(kept)
     # Strokes are sent back only to a canvas that is new, or each one would draw it again.
     if key not in st.session_state:
-        st.session_state[f"{key}_start"] = strokes
-    data = {"strokes": st.session_state.get(f"{key}_start")}
+        st.session_state[f"{key}_start"] = st.session_state.get(f"{key}_strokes")
+    data = {"strokes": st.session_state.get(f"{key}_start"), "guess": guess}
     component("canvas", _HTML)(data=data, key=key, on_strokes_change=keep)
-    return drawn_ink(strokes) if strokes else None
 
 
 def prompting_canvas(
     key: str, prompts: Sequence[str], saved: int, save: Callable[[list[dict[str, Any]]], None]
 ) -> None:
-    """`save` gets each drawing, as `prompt`, `strokes` and `device`, until `saved` passes it."""
+    """`save` gets each drawing as `prompt`, `strokes`, `device` and `last`, until it is saved."""
     component("canvas", _HTML)(
         data={"prompts": [(label, kind(label)) for label in prompts], "saved": saved},
         key=key,

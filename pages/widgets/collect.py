@@ -11,6 +11,7 @@ from core.errors import InkatlasError
 from core.recognition.alphabets import split_labels
 from core.report.wording import count
 from core.styles.settings import AtlasSettings
+from core.workspace import jobs
 from core.workspace.collecting import Sitting, parse_details
 from pages.widgets import selection, store
 from pages.widgets.canvas import prompting_canvas
@@ -21,26 +22,53 @@ from pages.widgets.text import plain
 _ALPHABETS = {"a–z": string.ascii_lowercase, "A–Z": string.ascii_uppercase, "0–9": string.digits}
 _DEVICES = ("mouse", "touch", "pen")
 _STATE = "collecting"
+_BACK = "Redo the last one"
 
 
 @dataclass
 class _State:
     sitting: Sitting
     key: str = field(default_factory=secrets.token_hex)
-    done: int = 0  # prompts that were saved or skipped
-    saved: int = 0
     problem: str = ""
+    stopped: bool = False
     compared: bool = False
+
+    @property
+    def finished(self) -> bool:
+        return self.stopped or self.sitting.done == len(self.sitting.prompts)
+
+    def start_again(self, problem: str = "") -> None:
+        """With a new canvas, at the first prompt that is not done."""
+        self.key, self.problem, self.stopped, self.compared = (
+            secrets.token_hex(),
+            problem,
+            False,
+            False,
+        )
+
+    def back(self) -> None:
+        self.sitting.back()
+        self.start_again()
+
+    def save(self, drawings: list[dict[str, Any]]) -> None:
+        for drawing in drawings:
+            if drawing["prompt"] == self.sitting.done and not self.finished:
+                device = drawing.get("device") if drawing.get("device") in _DEVICES else None
+                try:
+                    self.sitting.save(drawing["strokes"], device or "")
+                except InkatlasError as error:
+                    return self.start_again(str(error))
+                self.problem, self.stopped = "", bool(drawing.get("last"))
 
 
 def collect() -> None:
     state = st.session_state.get(_STATE)
     if state is None:
         _form()
-    elif state.done < len(state.sitting.prompts):
-        _prompts(state)
-    else:
+    elif state.finished:
         _finished(state)
+    else:
+        _prompts(state)
 
 
 def _form() -> None:
@@ -59,7 +87,7 @@ def _form() -> None:
             )
             own = st.text_input(
                 "Other characters",
-                placeholder="äöß, or with spaces: ch ll",
+                placeholder="äöß, a–f, or with spaces: ch ll",
                 key="own_alphabet",
                 **kept,
             )
@@ -89,48 +117,40 @@ def _form() -> None:
 @st.fragment
 def _prompts(state: _State) -> None:
     sitting = state.sitting
-
-    def save(drawings: list[dict[str, Any]]) -> None:
-        for drawing in drawings:
-            if drawing["prompt"] != state.done:
-                continue
-            try:
-                if drawing["strokes"]:
-                    device = drawing["device"] if drawing["device"] in _DEVICES else ""
-                    sitting.save(store.workspace(), state.done, drawing["strokes"], device)
-                    state.saved += 1
-            except InkatlasError as error:
-                # A new canvas starts again at the prompt that was not saved.
-                state.problem, state.key = str(error), secrets.token_hex()
-                return
-            state.done, state.problem = state.done + 1, ""
-
-    if state.done == len(sitting.prompts):
+    if state.finished:
         st.rerun()
-    prompting_canvas(state.key, [label for label, _ in sitting.prompts], state.done, save)
+    prompting_canvas(state.key, sitting.prompts, sitting.done, state.save)
     if state.problem:
         st.error(plain(f"That one was not saved. {state.problem}"))
     with st.container(horizontal=True, vertical_alignment="center", width=440):
-        st.caption(plain(f"{count(state.saved, 'sample')} saved in “{sitting.dataset}”."))
-        if st.button("Stop here", type="tertiary"):
-            state.done = len(sitting.prompts)
-            st.rerun()
+        st.caption(plain(f"{count(len(sitting.saved), 'sample')} saved in “{sitting.name}”."))
+        st.button(_BACK, type="tertiary", on_click=state.back, disabled=not sitting.done)
 
 
 def _finished(state: _State) -> None:
-    sitting, workspace = state.sitting, store.workspace()
-    collected, written = sitting.stored(workspace), sitting.written(workspace)
+    sitting = state.sitting
+    collected, written = sitting.stored(), sitting.written()
     with st.container(horizontal=True, vertical_alignment="center"):
         held = f"{count(len(written), 'sample')} by {sitting.writer}"
         before = "" if sitting.prompts else " Ask for more times each to add to them."
-        st.markdown(plain(f"“{sitting.dataset}” holds {held}.{before}"), width="stretch")
+        st.markdown(plain(f"“{sitting.name}” holds {held}.{before}"), width="stretch")
+        if sitting.done and collected:
+            st.button(_BACK, type="tertiary", on_click=state.back)
         st.button("Next writer", type="primary", on_click=st.session_state.pop, args=(_STATE,))
     if collected is None or not len(written):
         return
     shown = selection.dataset()
     if not state.compared:
         state.compared = True
-        if not shown or shown.id == collected.id or (shown.synthetic and collected.writers > 1):
+        # The visitor's own choice of people to compare with stands, unless it has nothing to show.
+        if (
+            shown
+            and shown.id != collected.id
+            and selection.run()
+            and not (shown.synthetic and collected.writers > 1)
+        ):
+            jobs.start_styles(store.workspace(), collected.id, collected.digest, AtlasSettings())
+        else:
             selection.start_run(collected, AtlasSettings())
             st.rerun()
     findings = require_findings()

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import streamlit as st
 from markupsafe import Markup
 
@@ -46,13 +45,8 @@ def compare(source: Source, reference: Source | None, key: str, verifier: Verifi
         )
         verdict = verdicts.Verdict.of(verifier, compared)
         html = views.render("verdict", verdict, verdicts.PROPOSITIONS, verdicts.CAVEAT)
-        if reference and known[0].writer in {each.writer for each in reference.documents} - {""}:
-            st.warning(
-                plain(
-                    f"The reference has a writer called “{known[0].writer}” too. If that is the "
-                    "same person, take their pages out of it, or the ratio will be too low."
-                )
-            )
+        if reference and (warning := verdicts.shared_writers(known, reference.documents)):
+            st.warning(plain(warning))
         sheet(html + _excerpts(questioned, known), "verdict")
         _show_why(questioned, known, reference, verifier, compared)
 
@@ -80,7 +74,7 @@ def identify(source: Source, reference: Source | None, key: str, verifier: Verif
         )
     )
     first = {each.writer: each for each in reversed(known)}
-    shares = (scores - scores.min()) / max(np.ptp(scores), 1e-9)
+    shares = verifier.trials.standing(scores) if verifier.trials else [None] * len(scores)
     rows = [
         (
             found.writers[i],

@@ -17,7 +17,7 @@ from core.report.wording import count
 from core.workspace import lessons
 from core.workspace.recognisers import Trained
 from pages.widgets import selection, store
-from pages.widgets.canvas import canvas
+from pages.widgets.canvas import canvas, drawing_on
 from pages.widgets.gallery import page_of
 from pages.widgets.progress import show_jobs
 from pages.widgets.sheet import sheet
@@ -27,6 +27,7 @@ _ENOUGH = 3  # examples of a new character
 _WORTH_PLACING = 0.03
 _LESSONS_A_PAGE = 48
 _NEWS = "taught_news"
+_WIDENED = "widened"  # how often a lesson has undone the narrowing
 
 
 def recognise() -> None:
@@ -51,7 +52,12 @@ def recognise() -> None:
 
 def _narrow(kinds: dict[str, list[str]]) -> list[str] | None:
     kind = st.segmented_control(
-        "It is one of", ["Any", *kinds], default="Any", required=True, label_visibility="collapsed"
+        "It is one of",
+        ["Any", *kinds],
+        default="Any",
+        required=True,
+        label_visibility="collapsed",
+        key=f"narrowing_{st.session_state.get(_WIDENED)}",
     )
     return kinds.get(kind)
 
@@ -81,27 +87,28 @@ def _pad(
     dataset_name: str,
 ) -> None:
     """Only this runs again at each pen-up."""
-    left, right = st.columns([2, 3], gap="medium")
+    drawing, ranked, familiar, problem = None, [], True, ""
     try:
-        with left:
-            drawing = canvas("canvas")
-        with right:
-            if drawing is None:
-                sheet(views.render("answer", [], True), "answer")
-                store.classifier(trained, taught)
-                return
+        if drawing := drawing_on("canvas"):
             answers = store.classifier(trained, taught).classify(drawing, alphabet)
             ranked = list(zip(answers.labels[0], answers.probabilities[0].tolist(), strict=True))
             familiar = bool(answers.familiar[0])
-            html = views.render("answer", ranked, familiar)
+    except InkatlasError as error:
+        problem = str(error)
+    left, right = st.columns([2, 3], gap="medium")
+    with left:
+        canvas("canvas", "?" if not familiar else ranked[0][0][:12] if ranked else "")
+    with right:
+        sheet(views.render("answer", ranked, familiar), "answer")
+        if problem:
+            st.error(plain(problem))
+        elif drawing is None:
+            store.classifier(trained, taught)
+        else:
+            _teach(drawing, trained, alphabet)
             if familiar:
                 likely = [label for label, chance in ranked if chance >= _WORTH_PLACING]
-                html += _placed(drawing, likely, placings, dataset_name)
-            sheet(html, "answer")
-        with left:
-            _teach(drawing, trained)
-    except InkatlasError as error:
-        right.error(plain(str(error)))
+                sheet(_placed(drawing, likely, placings, dataset_name), "placing")
 
 
 def _placed(drawing: Ink, likely: list[str], placings: Placings | None, name: str) -> Markup:
@@ -113,7 +120,7 @@ def _placed(drawing: Ink, likely: list[str], placings: Placings | None, name: st
     return views.render("remark", f"“{name}” has no “{likely[0]}” to compare it with.")
 
 
-def _teach(drawing: Ink, trained: Trained | None) -> None:
+def _teach(drawing: Ink, trained: Trained | None, alphabet: list[str] | None) -> None:
     with (
         st.form("teach", clear_on_submit=True, border=False, width=440),
         st.container(horizontal=True, vertical_alignment="bottom"),
@@ -128,7 +135,13 @@ def _teach(drawing: Ink, trained: Trained | None) -> None:
     if submitted and label:
         example = replace(drawing, fields={**drawing.fields, "label": texts([label])})
         home = trained.dataset if trained else lessons.STARTER
-        lessons.teach(store.workspace(), home, example)
+        try:
+            lessons.teach(store.workspace(), home, example)
+        except InkatlasError as error:
+            st.error(plain(str(error)))
+            return
+        if alphabet and label not in alphabet:
+            st.session_state[_WIDENED] = st.session_state.get(_WIDENED, 0) + 1
         more = _ENOUGH - len(store.lessons(home).characters[label])
         st.session_state[_NEWS] = f"Learnt that this is “{label}”."
         if more > 0 and label not in store.labels_of(trained):

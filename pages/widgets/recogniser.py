@@ -84,7 +84,8 @@ def _show_test(dataset: Dataset, trained: Trained, tested: Evaluation) -> None:
         + f" The {count(left_out, 'character')} with the fewest mistakes are left out."
         * bool(left_out)
     )
-    st.altair_chart(chart, width="content")
+    with st.container(horizontal=True, wrap=False):
+        st.altair_chart(chart, width="content")
     if not len(mistakes := tested.mistakes()):
         return
     st.markdown(

@@ -40,7 +40,7 @@ def pages_of(collection: Collection) -> list[StoredPage]:
 
 
 def original(page: StoredPage) -> str:
-    return _original(page.hash, page.frame, page)
+    return _original(page.hash, page.frame, page.turns, page)
 
 
 def kept_ink(page: StoredPage) -> str | None:
@@ -75,7 +75,7 @@ def _pages(stamp: str, collection_id: str) -> list[StoredPage]:
 
 
 @st.cache_resource(max_entries=16, show_spinner=False)
-def _original(file_hash: str, frame: int, _page: StoredPage) -> str:
+def _original(file_hash: str, frame: int, turns: int, _page: StoredPage) -> str:
     picture = decode(pages.load_page(store.workspace(), _page))
     picture.thumbnail(_SHOWN, Image.Resampling.BILINEAR)
     return image_uri(picture, "JPEG")

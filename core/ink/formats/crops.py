@@ -3,6 +3,7 @@
 import csv
 import io
 import posixpath
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 from core.errors import BadFileError
@@ -29,23 +30,25 @@ def read(data: bytes, name: str, files: Files) -> Ink:
     return Ink.from_images([data], **{key: [value] for key, value in facts.items()})
 
 
-def facts_of(name: str, files: Files, folders_name: str) -> dict[str, str]:
-    """An image's row in `labels.csv`, or else its subfolder as the field `folders_name`."""
-    facts = _listed(name, files)
-    if facts is None:
-        return {folders_name: PurePosixPath(name).parent.name if _has_subfolders(files) else ""}
-    return facts
+def facts_of(name: str, files: Files, folders_name: str, outermost: bool = False) -> dict[str, str]:
+    """An image's row in `labels.csv`, or else its subfolder as the field `folders_name`.
+
+    That is the folder that it lies in or, if `outermost`, the first one that not all files share.
+    """
+    if (facts := _listed(name, files)) is not None:
+        return facts
+    if "shared" not in files.noted:
+        # One folder around everything, as zipping a folder leaves it, is no label.
+        folders = {PurePosixPath(each).parent.parts for each in files.loaders}
+        same = takewhile(lambda level: len(set(level)) == 1, zip(*folders, strict=False))
+        files.noted["shared"] = len(list(same)) if len(folders) > 1 else None
+    parts, shared = PurePosixPath(name).parent.parts, files.noted["shared"]
+    own = () if shared is None else parts[shared:] if outermost else parts[-1:]
+    return {folders_name: own[0] if own else ""}
 
 
 def is_table(name: str) -> bool:
     return posixpath.basename(name).lower() == TABLE
-
-
-def _has_subfolders(files: Files) -> bool:
-    """One folder around everything, as zipping a folder leaves it, is no label."""
-    if "folders" not in files.noted:
-        files.noted["folders"] = len({posixpath.dirname(name) for name in files.loaders})
-    return files.noted["folders"] > 1
 
 
 def _listed(name: str, files: Files) -> dict[str, str] | None:
