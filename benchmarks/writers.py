@@ -11,6 +11,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.common import DATA, INKATLAS, seconds, show
+from core.scans.cleaning import ink_of
 from core.scans.collection import read_pages
 from core.scans.decoding import decode
 from core.writers import measures
@@ -98,11 +99,12 @@ def identification(verifier, test):
 
 
 def halves(page):
-    """The top and the bottom of a page, as two pages."""
+    """A page as two pages with equal amounts of ink."""
     picture, parts = decode(page, grey=True), []
+    edges = 0, int(np.median(np.nonzero(ink_of(page))[0])), picture.height
     for number in range(2):
         buffer = io.BytesIO()
-        top, bottom = (picture.height * edge // 2 for edge in (number, number + 1))
+        top, bottom = edges[number : number + 2]
         picture.crop((0, top, picture.width, bottom)).save(buffer, "PNG", compress_level=1)
         parts.append(replace(page, name=f"{page.name}/{number}", data=buffer.getvalue()))
     return parts

@@ -100,15 +100,16 @@ def _pad(
         canvas("canvas", "?" if not familiar else ranked[0][0][:12] if ranked else "")
     with right:
         sheet(views.render("answer", ranked, familiar), "answer")
+        # These stay in place while the canvas is empty, as mounting them would delay the answer.
+        _teach(drawing, trained, alphabet)
+        likely = [label for label, chance in ranked if chance >= _WORTH_PLACING]
+        sheet(
+            _placed(drawing, likely, placings, dataset_name) if drawing and familiar else Markup(),
+            "placing",
+        )
         if problem:
             st.error(plain(problem))
-        elif drawing is None:
-            store.classifier(trained, taught)
-        else:
-            _teach(drawing, trained, alphabet)
-            if familiar:
-                likely = [label for label, chance in ranked if chance >= _WORTH_PLACING]
-                sheet(_placed(drawing, likely, placings, dataset_name), "placing")
+        store.classifier(trained, taught)  # which loads it before the first stroke
 
 
 def _placed(drawing: Ink, likely: list[str], placings: Placings | None, name: str) -> Markup:
@@ -120,7 +121,7 @@ def _placed(drawing: Ink, likely: list[str], placings: Placings | None, name: st
     return views.render("remark", f"“{name}” has no “{likely[0]}” to compare it with.")
 
 
-def _teach(drawing: Ink, trained: Trained | None, alphabet: list[str] | None) -> None:
+def _teach(drawing: Ink | None, trained: Trained | None, alphabet: list[str] | None) -> None:
     with (
         st.form("teach", clear_on_submit=True, border=False, width=440),
         st.container(horizontal=True, vertical_alignment="bottom"),
@@ -131,8 +132,8 @@ def _teach(drawing: Ink, trained: Trained | None, alphabet: list[str] | None) ->
             placeholder="any character",
             width="stretch",
         ).strip()
-        submitted = st.form_submit_button("Teach it")
-    if submitted and label:
+        submitted = st.form_submit_button("Teach it", disabled=drawing is None)
+    if submitted and label and drawing:
         example = replace(drawing, fields={**drawing.fields, "label": texts([label])})
         home = trained.dataset if trained else lessons.STARTER
         try:
