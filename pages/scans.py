@@ -158,7 +158,8 @@ def show_collection(known: list[Collection]) -> None:
             sum(bool(p.problem) for p in listed),
         )
         st.caption(
-            f"{count(len(listed), 'page')} by {count(len(writers), 'named writer')}"
+            count(len(listed), "page")
+            + f" by {count(len(writers), 'named writer')}" * bool(writers)
             + f", {unusable} left out" * bool(unusable)
             + (". They are synthetic." if collection.synthetic else "."),
             width="stretch",

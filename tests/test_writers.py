@@ -194,12 +194,10 @@ def test_each_reason_for_giving_no_ratio(fused, reference, pages, case, profiles
 
 def test_a_real_page_that_is_turned_round_gets_no_ratio(data):
     real = read_pages([data / "scans/iam/reference"], ["[ab]*"])[0]
-    verifier = train(
-        "hinge", page_documents([page for page in real if page.writer != real[0].writer])
-    )
-    found = verifier.profile(
-        page_documents([real[0], *(replace(real[1], turns=n) for n in range(4))])
-    )[1]
+    own = [page for page in real if page.writer == real[0].writer]
+    verifier = train("hinge", page_documents([page for page in real if page not in own]))
+    turned = [replace(own[1], turns=turns) for turns in range(4)]
+    found = verifier.profile(page_documents([own[0], *turned]))[1]
     assert verifier.compare(found[:1], found[1:]).withheld.tolist() == [
         [Withheld.NO, *[Withheld.UNLIKE] * 3]
     ]

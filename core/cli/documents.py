@@ -81,6 +81,9 @@ def _stored(args: argparse.Namespace, name: str) -> Source:
     workspace = Workspace.at(args.workspace)
     collections = pages.list_collections(workspace) if workspace.file.exists() else []
     found = next((each for each in collections if each.name == name), None)
+    if found:
+        listed = pages.list_pages(workspace, found.id)
+        report(args, [Rejection(page.name, page.problem) for page in listed if page.problem])
     if stored := found or sources.named_dataset(args, name):
         return stored_source(workspace, stored.id)
     raise InkatlasError(f"{name}: there is no such file, folder, collection or dataset.")

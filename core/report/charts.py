@@ -123,12 +123,12 @@ def confusion(columns: Mapping[str, Any]) -> tuple[alt.LayerChart, int]:
     cells = base.mark_rect().encode(
         alt.Color("right:N", scale={"domain": [True, False], "range": COLOURS[:2]}, legend=None),
         alt.Opacity(
-            "share:Q", scale={"type": "sqrt", "domain": [0, 1], "range": [0.15, 1]}, legend=None
+            "share:Q", scale={"type": "sqrt", "domain": [0, 1], "range": [0.5, 1]}, legend=None
         ),
     )
-    numbers = base.mark_text(fontSize=10, color=GREY, opacity=int(cell >= 18)).encode(
-        text="samples:Q"
-    )
+    numbers = base.mark_text(
+        fontSize=11, fontWeight="bold", color="#14171f", opacity=int(cell >= 18)
+    ).encode(text="samples:Q")
     size = {"width": alt.Step(cell), "height": alt.Step(cell)}
     return (cells + numbers.transform_filter("!datum.right")).properties(**size), len(every) - len(
         names

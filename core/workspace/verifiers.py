@@ -25,7 +25,8 @@ from core.writers.training import train
 from core.writers.verifier import Verifier
 
 _VERSION = 1  # raised whenever any method's results change, which renews the cache
-_KEPT = 24  # for each set of sources. Older ones go, as they can be made again.
+# Of each stored source, and of all files given on the command line. Older ones can be made again.
+_KEPT, _KEPT_OF_FILES = 24, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,7 +166,7 @@ def _ensure(
                 SELECT id FROM derived WHERE sources = $sources ORDER BY created DESC OFFSET $kept
             )
             """,
-            {"id": key, "sources": " ".join(ids), "kept": _KEPT - 1},
+            {"id": key, "sources": " ".join(ids), "kept": (_KEPT if ids else _KEPT_OF_FILES) - 1},
         )
         columns = {
             "content": arrow.blobs([content]),

@@ -59,7 +59,7 @@ def _past(trained: Trained, current: bool, several: bool) -> None:
         name = describe(trained.settings).replace("recogniser", f"Recogniser {trained.number}")
         st.markdown(
             f"**{name}**{' :blue-badge[On show]' * current}  \n:small[{trained.accuracy:.1%} right"
-            f" · {when} · {count(trained.samples, 'sample')} · took {trained.seconds:.0f} s]",
+            f" · {when} · {count(trained.samples, 'sample')} · took {trained.seconds:.0f}\u00a0s]",
             width="stretch",
         )
         chosen = {"recogniser": trained.id}
