@@ -68,8 +68,7 @@ def given_pages(args: argparse.Namespace, paths: Sequence[Path], only: Sequence[
 def report(args: argparse.Namespace, rejected: Sequence[Rejection]) -> None:
     for rejection in rejected:
         say(rejection)
-    if rejected and args.strict:
-        raise InkatlasError("A file was rejected, and --strict makes that fatal.")
+    sources.check_strict(args, rejected)
 
 
 def _stored(args: argparse.Namespace, name: str) -> Source:

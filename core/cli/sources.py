@@ -3,12 +3,13 @@
 import argparse
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core.cli.terminal import Ticker, say
 from core.errors import InkatlasError
-from core.ink.reading import InkFile, Reading, demo_file, read_sources
+from core.ink.reading import InkFile, Reading, Rejection, demo_file, read_sources
 
 if TYPE_CHECKING:
     from core.workspace.datasets import Dataset
@@ -30,9 +31,13 @@ def read(args: argparse.Namespace) -> Reading:
 def require_ink(args: argparse.Namespace, reading: Reading) -> Reading:
     if not reading.files:
         raise InkatlasError("No ink was read, so there is nothing to do.")
-    if reading.rejected and args.strict:
-        raise InkatlasError("A file was rejected, and --strict makes that fatal.")
+    check_strict(args, reading.rejected)
     return reading
+
+
+def check_strict(args: argparse.Namespace, rejected: Sequence[Rejection]) -> None:
+    if rejected and args.strict:
+        raise InkatlasError("A file was rejected, and --strict makes that fatal.")
 
 
 def check_out(args: argparse.Namespace, *more_sources: str) -> None:

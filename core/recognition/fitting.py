@@ -10,7 +10,7 @@ from numpy.random import Generator
 from threadpoolctl import threadpool_limits
 from torch.nn import functional
 
-from core.arrays import FloatArray, IntArray
+from core.arrays import FloatArray, IntArray, ranges
 from core.ink.collection import Ink
 from core.progress import Progress
 from core.recognition import distortions, views
@@ -108,7 +108,7 @@ def _evenly_drawn(chances: FloatArray, count: int, random: Generator) -> IntArra
     """Like shuffled epochs, but with each sample recurring as often as its chance says."""
     repeats = (chances * count + random.random(len(chances))).astype(np.int64)
     samples = np.repeat(np.arange(len(chances)), repeats)
-    turn = np.arange(len(samples)) - np.repeat(np.cumsum(repeats) - repeats, repeats)
+    turn = ranges(np.zeros_like(repeats), repeats)
     return np.resize(
         samples[np.argsort((turn + random.random(len(turn))) / repeats[samples])], count
     )

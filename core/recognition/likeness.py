@@ -5,6 +5,7 @@ import warnings
 import numpy as np
 
 from core.arrays import FloatArray, IntArray, members
+from core.vectors import unit
 
 Features = dict[str, FloatArray]  # by view: (samples, size) unit vectors
 
@@ -30,4 +31,4 @@ def anchors_of(features: Features, classes: IntArray) -> Features:
         ]
     cuts = np.cumsum([each.shape[1] for each in features.values()])[:-1]
     parts = zip(features, np.hsplit(np.concatenate(found), cuts), strict=True)
-    return {v: each / np.linalg.norm(each, axis=1, keepdims=True).clip(1e-9) for v, each in parts}
+    return {v: unit(each) for v, each in parts}

@@ -14,8 +14,9 @@ from core.ink.collection import Ink
 from core.report import views
 from core.scans.graphemes import SIDE, Graphemes
 from core.scans.hinges import classic_hinges, hinge_map
-from core.scans.kohonen import CELLS, nearest_cells
+from core.scans.kohonen import CELLS
 from core.scans.writing import Writing
+from core.vectors import nearest_centres
 from core.writers.methods.base import shares
 from core.writers.methods.letters import by_character
 from core.writers.verifier import Verifier
@@ -89,7 +90,7 @@ def codebook_use(codebook: FloatArray, questioned: Side, known: Side) -> Markup:
     drawn = cells.transpose(0, 2, 1, 3).reshape(CELLS * SIDE, -1)
     uris = []
     for side, colour in ((questioned, QUESTIONED), (known, KNOWN)):
-        use = np.sqrt(np.bincount(nearest_cells(codebook, side.pictures), minlength=CELLS**2))
+        use = np.sqrt(np.bincount(nearest_centres(side.pictures, codebook), minlength=CELLS**2))
         use = np.kron(use.reshape(CELLS, CELLS) / max(use.max(), 1), np.ones((SIDE, SIDE)))
         darkness = drawn * np.where(use > 0, 0.85, 0.22)
         shown = _tinted(use, colour) * (1 - darkness[..., None])
@@ -105,7 +106,7 @@ def fragments(questioned: Side, known: Side) -> Markup:
     a, b = questioned.pictures[ours], known.pictures[theirs]
     likeness = a @ b.T
     best, partner = likeness.max(axis=1), likeness.argmax(axis=1)
-    alike = [(i, partner[i]) for i in _distinct(a, best)[:_FRAGMENTS]]
+    alike = [(i, partner[i]) for i in _distinct(a, best)]
     unlike = [(i, partner[i]) for i in _distinct(a, _habit(a) - best)[: _FRAGMENTS // 2]]
     lacking = _distinct(b, _habit(b) - likeness.max(axis=0))[: _FRAGMENTS // 2]
     unlike += [(int(likeness[:, j].argmax()), j) for j in lacking]

@@ -44,7 +44,7 @@ class Verdict:
         if cause or not verifier.ratios:
             return cls("No likelihood ratio", reason(cause, verifier), score, None)
         log10_lr = float(compared.log10_lrs[row, 0])
-        times = float(f"{10 ** abs(log10_lr):.2g}")
+        times = _times(log10_lr)
         if times < 2:
             sentence = (
                 "This degree of likeness is about as likely if one person wrote both as if two did."
@@ -67,11 +67,16 @@ class Verdict:
 
     @property
     def ratio(self) -> str:
-        times = float(f"{10 ** abs(self.log10_lr or 0):.2g}")
+        times = _times(self.log10_lr or 0)
         return f"{times:,g}" if (self.log10_lr or 0) >= 0 else f"1 in {times:,g}"
 
     def __str__(self) -> str:
         return f"{self.heading}. {self.sentence} Similarity: {self.score:.2f}."
+
+
+def _times(log10_lr: float) -> float:
+    """How many times more likely, whichever way, to two figures."""
+    return float(f"{10 ** abs(log10_lr):.2g}")
 
 
 def reason(cause: Withheld, verifier: Verifier) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 
 from core.arrays import BoolArray, FloatArray, IntArray
 from core.scans.writing import SLICES, Writing
+from core.vectors import unit
 
 SIDE = 24  # pixels across a grapheme's picture
 
@@ -36,8 +37,7 @@ class Graphemes:
         flat = np.array(pictures, np.float32).reshape(-1, SIDE**2)
         found = np.array(places, np.int64).reshape(-1, 4)
         order = np.argsort(np.argsort(found[:, 1] + found[:, 3] / 2))
-        flat /= np.linalg.norm(flat, axis=1, keepdims=True).clip(1e-9)
-        return cls(flat, found, order * SLICES // max(len(order), 1))
+        return cls(unit(flat), found, order * SLICES // max(len(order), 1))
 
 
 def _pieces(mark: BoolArray, pen: float) -> list[tuple[list[int], BoolArray]]:

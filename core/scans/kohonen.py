@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.arrays import FloatArray, IntArray
+from core.arrays import FloatArray
 from core.scans.graphemes import Graphemes
 from core.scans.writing import SLICES, Writing
+from core.vectors import nearest_centres
 
 CELLS = 25
 
@@ -25,7 +26,7 @@ def train_codebook(writings: Sequence[Writing], random: np.random.Generator) -> 
     for radius in np.geomspace(CELLS / 3, 0.5, _ROUNDS).tolist():
         batch = pictures[random.permutation(len(pictures))[:_A_ROUND]]
         line = np.exp(-gaps / (2 * radius**2)).round(4)
-        cells = nearest_cells(codebook, batch)
+        cells = nearest_centres(batch, codebook)
         order = np.argsort(cells)
         used, starts, counts = np.unique(cells[order], return_index=True, return_counts=True)
         sums = np.add.reduceat(batch[order], starts)
@@ -35,11 +36,7 @@ def train_codebook(writings: Sequence[Writing], random: np.random.Generator) -> 
     return codebook
 
 
-def nearest_cells(codebook: FloatArray, pictures: FloatArray) -> IntArray:
-    return (pictures @ codebook.T - (codebook**2).sum(axis=1) / 2).argmax(axis=1)
-
-
 def cell_counts(codebook: FloatArray, graphemes: Graphemes) -> FloatArray:
     """(SLICES, 625): how often each cell is the nearest."""
-    bins = graphemes.slices * CELLS**2 + nearest_cells(codebook, graphemes.pictures)
+    bins = graphemes.slices * CELLS**2 + nearest_centres(graphemes.pictures, codebook)
     return np.bincount(bins, minlength=SLICES * CELLS**2).reshape(SLICES, -1).astype(np.float32)

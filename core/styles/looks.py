@@ -6,6 +6,7 @@ import numpy as np
 from core.arrays import FloatArray, IntArray
 from core.ink.collection import Ink
 from core.styles.paths import kernel_arguments
+from core.vectors import unit
 
 SIZE = 32  # pixels across a picture
 MARGIN = 3
@@ -36,7 +37,7 @@ def outline_maps(pictures: FloatArray) -> FloatArray:
     gaps = np.linspace(-_REACH, _REACH, _FINE)[:, None] - np.linspace(-2, 2, _COARSE)
     blur = np.exp(-((gaps / _BLUR) ** 2) / 2).astype(np.float32)
     maps = np.sqrt(fine.reshape(-1, _FINE**2) @ np.kron(blur, blur)).reshape(len(pictures), -1)
-    return maps / np.linalg.norm(maps, axis=1, keepdims=True).clip(1e-9)
+    return unit(maps)
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")

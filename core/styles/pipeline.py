@@ -1,15 +1,12 @@
 """Vectors, clusters, merge and metrics for each character, by any method."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, as_completed
 from importlib import import_module
 from typing import Protocol
 
-import numba
-from threadpoolctl import threadpool_limits
-
 from core.arrays import IntArray
 from core.ink.collection import Ink
+from core.parallel import map_threads
 from core.progress import Progress, silent
 from core.styles.catalogue import Catalogue
 from core.styles.metrics import measure
@@ -58,14 +55,7 @@ def find_styles(
         return Character(label, samples, clustering, metrics, *clustering.words)
 
     largest_first = sorted(ink.characters, key=lambda label: -len(ink.characters[label]))
-    pool = ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS)
-    try:
-        with threadpool_limits(1):
-            futures = {label: pool.submit(study, label) for label in largest_first}
-            progress("Finding styles", 0, len(futures))
-            for done, future in enumerate(as_completed(futures.values()), 1):
-                future.result()
-                progress("Finding styles", done, len(futures))
-    finally:
-        pool.shutdown(cancel_futures=True)
-    return {label: futures[label].result() for label in ink.characters}, method.model
+    studied = {
+        each.label: each for each in map_threads(study, largest_first, progress, "Finding styles")
+    }
+    return {label: studied[label] for label in ink.characters}, method.model

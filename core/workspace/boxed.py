@@ -6,8 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.curation.edits import Edit
-from core.curation.labels import corrected
 from core.ink.reading import InkFile, Reading
 from core.scans import boxing
 from core.scans.page import Box
@@ -39,9 +37,7 @@ def letters_on(workspace: Workspace, page: StoredPage) -> list[Boxed]:
         holders = [datasets.get_dataset(db, each) for (each,) in ids]
     found = []
     for dataset in holders:
-        ink = corrected(
-            datasets.load_ink(workspace, dataset), edits.load_edits(workspace, dataset.id)
-        )
+        ink = edits.load_corrected(workspace, dataset)
         for at in np.flatnonzero((ink.fields["page_id"] == page.id) & (ink.fields["label"] != "")):
             *box, turns = json.loads(ink.fields["box"][at])
             if turns == page.turns:
@@ -60,7 +56,5 @@ def add_letter(workspace: Workspace, name: str, page: StoredPage, box: Box, labe
 
 
 def remove_letters(workspace: Workspace, letters: Sequence[Boxed]) -> None:
-    """They are excluded, as on Curate, so that it can be undone."""
     for each in letters:
-        edit = Edit("exclude", each.label, "", np.array([each.position]))
-        edits.add_edits(workspace, each.dataset, edit)
+        edits.exclude_sample(workspace, each.dataset, each.label, each.position)

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from core import limits
-from core.curation.edits import Edit
 from core.curation.labels import corrected
 from core.errors import InkatlasError
 from core.ink.collection import CHANNELS, IDENTITY, MIXED, Ink
@@ -79,8 +78,8 @@ class Sitting:
     def back(self) -> None:
         """Ask for the last prompt again. What was saved for it is excluded, as on Curate."""
         if (position := self.saved.get(self.done - 1)) is not None:
-            edit = Edit("exclude", self.prompts[self.done - 1], "", np.array([position]))
-            edits.add_edits(self.workspace, self._dataset_id, edit)
+            label = self.prompts[self.done - 1]
+            edits.exclude_sample(self.workspace, self._dataset_id, label, position)
             del self.saved[self.done - 1]
         self.done = max(self.done - 1, 0)
 

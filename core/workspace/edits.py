@@ -6,8 +6,10 @@ import numpy as np
 
 from core import arrow
 from core.curation.edits import Edit
+from core.curation.labels import corrected
+from core.ink.collection import Ink
 from core.workspace.database import Workspace, insert, select
-from core.workspace.datasets import get_dataset
+from core.workspace.datasets import Dataset, get_dataset, load_ink
 
 
 def add_edits(workspace: Workspace, dataset_id: str, *edits: Edit) -> None:
@@ -43,3 +45,13 @@ def load_edits(workspace: Workspace, dataset_id: str) -> list[Edit]:
         for record, samples in zip(records, arrow.rows_of(rows[name]), strict=True):
             record[name] = samples
     return [Edit(**record) for record in records]
+
+
+def exclude_sample(workspace: Workspace, dataset_id: str, label: str, position: int) -> None:
+    """As on Curate, so that it can be undone, but without a run on show."""
+    add_edits(workspace, dataset_id, Edit("exclude", label, "", np.array([position])))
+
+
+def load_corrected(workspace: Workspace, dataset: Dataset) -> Ink:
+    """The dataset's ink after the edits to its labels."""
+    return corrected(load_ink(workspace, dataset), load_edits(workspace, dataset.id))

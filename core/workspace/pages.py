@@ -94,12 +94,12 @@ def enrol(
         return collection, _add(db, collection, pages, problems), unusable
 
 
-def enrol_demos(workspace: Workspace, progress: Progress = silent) -> Collection:
-    """Returns the case. The reference is by other writers."""
+def enrol_demos(workspace: Workspace, progress: Progress = silent) -> None:
+    """The case comes last, so that it is the newest. The reference is by other writers."""
     from core.scans.demo import demo_pages
 
-    made = [enrol(workspace, n, demo_pages(*DEMOS[n]), progress)[0] for n in reversed(DEMOS)]
-    return made[-1]
+    for name in reversed(DEMOS):
+        enrol(workspace, name, demo_pages(*DEMOS[name]), progress)
 
 
 def load_page(workspace: Workspace, stored: StoredPage) -> Page:

@@ -12,7 +12,6 @@ import safetensors.numpy
 
 from core import arrow
 from core.arrays import FloatArray, thinned
-from core.curation.labels import corrected
 from core.errors import InkatlasError
 from core.ink.reading import InkFile
 from core.progress import Losses, Progress, silent
@@ -58,9 +57,7 @@ def stored_source(workspace: Workspace, source_id: str) -> Source:
             return Source(collection.name, pages.documents_of(workspace, listed), source_id)
     for dataset in datasets.list_datasets(workspace):
         if dataset.id == source_id:
-            ink = corrected(
-                datasets.load_ink(workspace, dataset), edits.load_edits(workspace, source_id)
-            )
+            ink = edits.load_corrected(workspace, dataset)
             return Source(
                 dataset.name, ink_documents([InkFile(dataset.name, "", ink)], True), source_id
             )

@@ -14,7 +14,8 @@ from core.progress import Progress
 from core.scans.hinges import DIRECTIONS, smooth_hinges
 from core.scans.patches import descriptors
 from core.scans.writing import SLICES, Writing
-from core.writers.methods.base import Tally, Weights, unit
+from core.vectors import nearest_centres, unit
+from core.writers.methods.base import Tally, Weights
 
 _LEGS = (3, 6, 10, 16, 26)
 _SPOTS, _WORDS, _AXES = (7_000, 4_000), (64, 48), 40  # by size of shape
@@ -51,7 +52,7 @@ def texture(weights: Weights, writing: Writing) -> Tally:
     for size, (found, slices) in enumerate(descriptors(writing, _SPOTS)):
         projected = unit((found - weights[f"mean{size}"]) @ weights[f"axes{size}"])
         words = weights[f"words{size}"]
-        gaps = projected - words[nearest := _nearest(projected, words)]
+        gaps = projected - words[nearest := nearest_centres(projected, words)]
         parts.append(_sums(gaps, slices * len(words) + nearest, SLICES * len(words)))
         misfits.append(
             np.column_stack(
@@ -71,16 +72,10 @@ def _centres(samples: FloatArray, count: int, random: Generator) -> FloatArray:
     """k-means. Importing a library's would take longer than this does."""
     centres = samples[random.choice(len(samples), count, replace=len(samples) < count)]
     for _ in range(_ROUNDS):
-        nearest = _nearest(samples, centres)
+        nearest = nearest_centres(samples, centres)
         sizes = np.bincount(nearest, minlength=count).astype(np.float32)[:, None]
         centres = (_sums(samples, nearest, count) + centres) / (sizes + 1)
     return centres
-
-
-def _nearest(samples: FloatArray, centres: FloatArray) -> IntArray:
-    fits = samples @ centres.T
-    fits -= (centres**2).sum(axis=1) / 2
-    return fits.argmax(axis=1)
 
 
 def _sums(rows: FloatArray, groups: IntArray, count: int) -> FloatArray:

@@ -58,7 +58,3 @@ def totals(tallies: Sequence[Tally]) -> FloatArray:
 
 def shares(counts: FloatArray) -> FloatArray:
     return counts / counts.sum(axis=-1, keepdims=True).clip(1e-9)
-
-
-def unit(vectors: FloatArray) -> FloatArray:
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9)

@@ -15,8 +15,9 @@ from core.errors import BadFileError
 from core.parallel import map_threads
 from core.progress import Progress
 from core.scans.writing import SLICES, Writing
+from core.vectors import unit
 from core.writers import textures
-from core.writers.methods.base import Descriptions, Method, Tally, Weights, totals, unit
+from core.writers.methods.base import Descriptions, Method, Tally, Weights, totals
 
 _PARTS = {"hinges": textures.HINGES, "shapes": textures.SHAPES}
 _RIDGE = 0.5  # times the median variance
