@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import cache, cached_property, partial
 from pathlib import Path, PurePosixPath
-from typing import Protocol
 
 import numpy as np
 
@@ -16,27 +15,13 @@ from core.arrays import BoolArray, texts
 from core.errors import BadFileError
 from core.ink.collection import MIXED, Ink
 from core.ink.files import Files, Loader, decode, is_clutter, is_zip, read_file, relative_names
-from core.ink.formats import crops, delimited, omniglot, parquet, uji, unipen
+from core.ink.formats import crops
+from core.ink.formats.known import FORMATS, UNKNOWN
 from core.progress import Progress, silent
-
-
-class Format(Protocol):
-    def recognises(self, head: str) -> bool:
-        """Whether a file that starts with this text is of this format."""
-
-    def read(self, data: bytes, name: str, files: Files) -> Ink:
-        """The file's samples, or a `BadFileError`."""
-
-
-FORMATS: tuple[Format, ...] = (parquet, unipen, uji, omniglot, delimited)
 
 DEMO_NAME = "Demo (synthetic)"
 
 PAPERWORK = re.compile(r"readme|licen[cs]e|copying|\.(names|md)$", re.IGNORECASE)
-_UNKNOWN = (
-    "it is not an ink table (CSV, TSV or Parquet with columns `x` and `y`), UJI v2 text, "
-    "UNIPEN, Omniglot strokes or an image."
-)
 
 
 @dataclass(frozen=True)
@@ -215,7 +200,7 @@ def _read_one(files: Files, name: str) -> tuple[str, Ink] | Rejection | None:
         if reader is None:
             if files.name and PAPERWORK.search(PurePosixPath(name).name):
                 return None
-            raise BadFileError(_UNKNOWN if head.strip() else "the file is empty.")
+            raise BadFileError(UNKNOWN if head.strip() else "the file is empty.")
         ink = reader.read(data, name, files)
         _check(ink)
     except BadFileError as error:

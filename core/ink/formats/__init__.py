@@ -1,1 +1,1 @@
-"""One reader a file. `core.ink.reading.FORMATS` lists them."""
+"""One reader a file. `known.FORMATS` lists them."""

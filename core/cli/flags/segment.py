@@ -1,0 +1,7 @@
+"""Flags of `segment`."""
+
+from core.cli.flags.common import Command
+
+
+def add(command: Command) -> None:
+    pass
