@@ -18,6 +18,7 @@ _PAGES = {
     "atlas": "grid_view",
     "draw": "draw",
     "data": "upload_file",
+    "words": "content_cut",
     "train": "play_circle",
     "styles": "gesture",
     "metrics": "table_chart",
@@ -29,6 +30,7 @@ _PAGES = {
     "profiles": "group",
     "scans": "document_scanner",
     "writers": "person_search",
+    "share": "ios_share",
 }
 
 
