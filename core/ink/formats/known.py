@@ -4,7 +4,7 @@ from typing import Protocol
 
 from core.ink.collection import Ink
 from core.ink.files import Files
-from core.ink.formats import omniglot, uji, unipen
+from core.ink.formats import iam, omniglot, uji, unipen
 from core.ink.formats.tables import TABLES
 
 
@@ -16,7 +16,7 @@ class Format(Protocol):
         """The file's samples, or a `BadFileError`."""
 
 
-FORMATS: tuple[Format, ...] = (unipen, uji, omniglot, *TABLES)
+FORMATS: tuple[Format, ...] = (iam, unipen, uji, omniglot, *TABLES)
 
 UNKNOWN = (
     "it is not an ink table (CSV, TSV or Parquet with columns `x` and `y`), UJI v2 text, "
