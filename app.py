@@ -3,60 +3,34 @@
 from pathlib import Path
 
 import streamlit as st
-from streamlit import net_util
 
-from core.access import LOOPBACK, REFUSAL
+from core.access.roles import Role
+from core.access.server import announcing, guard
 from core.errors import InkatlasError
-from pages.widgets import selection, sidebar, store
-from pages.widgets.text import plain
-
-# Faced with an unknown origin, Streamlit would ask a web service for this machine's address.
-net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
-
-_ROOT = Path(__file__).parent
-_PAGES = {
-    "atlas": "grid_view",
-    "draw": "draw",
-    "data": "upload_file",
-    "words": "content_cut",
-    "train": "play_circle",
-    "styles": "gesture",
-    "metrics": "table_chart",
-    "map": "scatter_plot",
-    "curate": "edit",
-    "audit": "fact_check",
-    "catalogue": "collections_bookmark",
-    "coverage": "trending_up",
-    "profiles": "group",
-    "scans": "document_scanner",
-    "writers": "person_search",
-    "share": "ios_share",
-}
+from pages.widgets import contents, selection, sidebar, store, visitor
 
 
 def main() -> None:
-    st.set_page_config(page_icon=str(_ROOT / "data/icon.svg"), layout="wide")
-    if st.get_option("server.address") not in LOOPBACK:
-        st.error(REFUSAL)
-        return
-    pages = [
-        st.Page(
-            _ROOT / f"pages/{name}.py",
-            title=name.title(),
-            icon=f":material/{icon}:",
-            default=name == "atlas",
-        )
-        for name, icon in _PAGES.items()
-    ]
-    page = st.navigation(pages, position="hidden")
-    st.set_page_config(page_title=f"{page.title} · Inkatlas")
+    st.set_page_config(page_icon=str(Path(__file__).parent / "data/icon.svg"), layout="wide")
+    pages = contents.pages()
+    page, role = st.navigation(pages, position="hidden"), visitor.role()
+    st.set_page_config(page_title=f"{page.title} · Inkatlas" if role.may_read else "Inkatlas")
     try:
-        selection.settle()
-        sidebar.show(pages, page.title not in ("Scans", "Writers"))
-        page.run()
+        if role is Role.NOBODY:
+            visitor.show_door()
+        elif role is Role.COLLECT:
+            from pages.widgets.collect import collect_only
+
+            collect_only()
+        else:
+            selection.settle()
+            sidebar.show(pages, page.title not in contents.WITHOUT_DATASET)
+            store.workspace().require(contents.opens(page.title, role))
+            page.run()
     except InkatlasError as error:
-        st.error(plain(str(error)))
-    store.warm_up()
+        visitor.show_error(error)
+    if role.may_read:
+        store.warm_up()
 
 
-app = st.App(main)
+app = st.App(main, middleware=[guard()], lifespan=announcing, on_script_error=visitor.show_error)

@@ -23,8 +23,9 @@ with heading:
 made = findings.ink.synthetic
 st.write(
     f"**{count(findings.styles, 'style')}** in {contents(*findings.counts)}"
-    f"{f', {made} synthetic' if made else ''}. Each picture is the most typical "
-    "sample of one style, with that style's share. Choose a character to see more."
+    f"{f', {made} synthetic' if made else ''}. A style is one way of writing a character. Each "
+    "picture is a style's most typical sample, with the share of samples written that way. Choose "
+    "a character to see more."
 )
 labels = list(findings.characters)[page_of(len(findings.characters), CARDS, "atlas")]
 cards = [(label, store.styles(findings, label, evidence=False)) for label in labels]

@@ -9,11 +9,13 @@ from core.findings import Findings
 from core.insights.audit import Suspect, audit
 from core.report import tables, views
 from core.report.wording import count
+from pages.widgets import visitor
 from pages.widgets.downloads import csv_button
 from pages.widgets.editing import commit
 from pages.widgets.gallery import page_of
 from pages.widgets.progress import require_findings
 from pages.widgets.sheet import sheet
+from pages.widgets.visitor import edit_button
 
 SHOWN = 24
 PROBLEMS = {
@@ -66,7 +68,7 @@ def show(findings: Findings, suspects: Sequence[Suspect], problem: str) -> None:
             fix(findings, shown[number], action)
 
     with cards:
-        sheet(views.render("suspects", rows, problem), "suspects", picked)
+        sheet(views.render("suspects", rows, problem), "suspects", picked, edits=True)
 
 
 st.title("Audit", anchor=False)
@@ -89,13 +91,17 @@ problem = st.segmented_control(
     format_func=lambda name: PROBLEMS[name][0],
     default="mislabel",
     required=True,
+    key="show",
+    bind="query-params",
     label_visibility="collapsed",
 )
 found = by_problem[problem]
 st.write(f"**{len(found):,} found.** {PROBLEMS[problem][1]}" if found else "None were found.")
+if found and visitor.may_edit():
+    st.caption("An excluded sample leaves the styles but is not deleted. Undo is in the sidebar.")
 if problem == "duplicate" and found:
     made = findings.edits_of("exclude", np.array([each.sample for each in found]))
-    st.button(
+    edit_button(
         f"Exclude all {count(len(found), 'duplicate')}", on_click=commit, args=(findings, *made)
     )
 show(findings, found, problem)

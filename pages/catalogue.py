@@ -17,6 +17,7 @@ from pages.widgets.downloads import download
 from pages.widgets.progress import show_jobs
 from pages.widgets.sheet import sheet
 from pages.widgets.text import plain
+from pages.widgets.visitor import edit_button, may_edit
 
 SHOWN = 120
 
@@ -64,7 +65,7 @@ def show_saved(saved: Saved) -> None:
         st.markdown(f"**{plain(saved.name)}** · {count(saved.styles, 'style')}", width="stretch")
         if dataset := selection.dataset():
             settings = CatalogueSettings(catalogue=saved.id)
-            st.button(
+            edit_button(
                 "Apply to this dataset",
                 key=f"apply_{saved.id}",
                 on_click=selection.start_run,
@@ -72,7 +73,7 @@ def show_saved(saved: Saved) -> None:
             )
         content = partial(catalogues.catalogue_file, store.workspace(), saved.id)
         download("catalogue.json", content, "Export", key=f"export_{saved.id}")
-        if st.button("Delete", key=f"delete_{saved.id}", type="tertiary"):
+        if edit_button("Delete", key=f"delete_{saved.id}", type="tertiary"):
             confirm_delete(saved)
 
 
@@ -87,13 +88,20 @@ if dataset:
     show_jobs(dataset)
 for saved in store.catalogues():
     show_saved(saved)
+if not store.catalogues():
+    st.caption("No catalogue has been saved yet.")
 if dataset and run:
     findings = store.findings(dataset, run)
     if isinstance(run.settings, CatalogueSettings):
         show_candidates(findings)
-    save_form(findings, dataset.name)
+    if may_edit():
+        save_form(findings, dataset.name)
 uploads = st.session_state.setdefault("catalogue_uploads", 0)
-if file := st.file_uploader("Import a catalogue", "json", key=f"catalogue_{uploads}"):
+if may_edit() and (
+    file := st.file_uploader(
+        "Import a catalogue that was exported from Inkatlas", "json", key=f"catalogue_{uploads}"
+    )
+):
     catalogues.save_catalogue(store.workspace(), Catalogue.from_json(file.getvalue()))
     st.session_state["catalogue_uploads"] += 1
     st.rerun()

@@ -25,7 +25,7 @@ st.write(
     "If it still climbs at the end, more writers would bring new styles."
 )
 
-st.subheader("Thin styles", anchor=False)
+st.subheader("Styles with few writers", anchor=False)
 thin = [style for style in np.argsort(users, kind="stable") if users[style] < THIN]
 st.write(
     f"{len(thin):,} of {count(len(users), 'style')} come from fewer than {THIN} writers. "
@@ -42,10 +42,27 @@ with pictured:
     sheet(views.render("forms", forms), "thin")
 
 st.subheader("Train and test split", anchor=False)
+st.write(
+    "To test a recogniser fairly, train it on some writers and test it on the others. This shares "
+    "the writers out so that each style is tested in about the same proportion."
+)
 if writers < 2:
     st.write("A split by writer needs at least two writers.")
     st.stop()
-share = st.slider("Share of writers for testing", 5, 50, 20, 5, format="%d%%", width=420) / 100
+share = (
+    st.slider(
+        "Share of writers for testing",
+        5,
+        50,
+        20,
+        5,
+        format="%d%%",
+        width=420,
+        key="test_share",
+        bind="query-params",
+    )
+    / 100
+)
 test = split_writers(usage, share)
 tested = usage.counts[test].sum(axis=0) / usage.counts.sum(axis=0).clip(1)
 st.write(

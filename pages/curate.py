@@ -19,6 +19,8 @@ from pages.widgets.editing import commit, sample_actions, style_menu, toggle
 from pages.widgets.gallery import page_of, selectable_gallery
 from pages.widgets.progress import require_findings
 from pages.widgets.sheet import sheet
+from pages.widgets.text import plain
+from pages.widgets.visitor import edit_button, may_edit
 
 LEAST_TYPICAL = 12
 
@@ -49,7 +51,7 @@ def style_controls(findings: Findings, character: Character, style: int) -> None
             name_form(findings, character, style)
         with st.popover("Merge with", disabled=character.style_count == 1):
             style_menu(findings, character, "merge", members, without=style)
-        explained = "At its widest seam. To choose the samples yourself, select them below."
+        explained = "Where its samples differ most. To choose them yourself, select them below."
         st.button("Split in two", help=explained, on_click=split, args=(findings, label, style))
 
 
@@ -57,7 +59,7 @@ def split(findings: Findings, label: str, style: int) -> None:
     try:
         commit(findings, findings.split_in_two(label, style))
     except InkatlasError as error:
-        st.toast(str(error))
+        st.toast(plain(str(error)))
 
 
 def name_form(findings: Findings, character: Character, style: int) -> None:
@@ -90,7 +92,8 @@ def show_style(findings: Findings) -> None:
     picker = views.render("style_picker", styles, style + 1)
     sheet(picker, "style_picker", lambda number: follow(styles[int(number) - 1]))
     study = st.container()
-    style_controls(findings, character, style)
+    if may_edit():
+        style_controls(findings, character, style)
 
     st.subheader("All its samples, the most typical first", anchor=False)
     actions = st.container()
@@ -98,9 +101,8 @@ def show_style(findings: Findings) -> None:
         with actions:
             sample_actions(findings, character, chosen)
     else:
-        actions.button(
-            "Select samples to move, relabel, exclude or replay", type="tertiary", disabled=True
-        )
+        offered = "move, relabel, exclude or replay" if may_edit() else "replay them"
+        actions.button(f"Select samples to {offered}", type="tertiary", disabled=True)
 
     mean = average(findings.key, character.label, style, findings, ranked)
     ready = bool(wait([mean], timeout=0.2).done)
@@ -122,9 +124,11 @@ def show_style(findings: Findings) -> None:
 def show_excluded(findings: Findings) -> None:
     if not len(findings.excluded):
         st.write("No sample has been excluded.")
-    elif len(chosen := selectable_gallery(findings, findings.excluded, "excluded")):
+        return
+    st.write("These are kept, but left out of the styles, metrics and exports.")
+    if len(chosen := selectable_gallery(findings, findings.excluded, "excluded")):
         made = findings.edits_of("restore", chosen)
-        st.button(
+        edit_button(
             f"Bring back {count(len(chosen), 'sample')}", on_click=commit, args=(findings, *made)
         )
 
@@ -140,7 +144,12 @@ def show_history(findings: Findings) -> None:
     when = (datetime.fromtimestamp(edit.created).strftime("%d %b, %H:%M") for edit in shown)
     entries = [(edit, time, reasons.get(edit.id)) for edit, time in zip(shown, when, strict=True)]
     by_id = {str(edit.id): edit for edit in shown}
-    sheet(views.render("history", entries), "history", lambda number: toggle(by_id[number]))
+    sheet(
+        views.render("history", entries),
+        "history",
+        lambda number: toggle(by_id[number]),
+        edits=True,
+    )
 
 
 st.title("Curate", anchor=False)

@@ -15,11 +15,12 @@ from core.report.glyphs import data_uri, glyphs
 from core.styles.projection import PROJECTIONS, is_quick, project
 from core.workspace import jobs
 from core.workspace.runs import Run
-from pages.widgets import selection, store
+from pages.widgets import selection, store, visitor
 from pages.widgets.editing import sample_actions
 from pages.widgets.gallery import gallery
 from pages.widgets.progress import require_findings
 from pages.widgets.sheet import sheet
+from pages.widgets.terms import MERGE
 from pages.widgets.text import plain
 
 VIEWS = {
@@ -32,7 +33,7 @@ HEADINGS = {"Cluster": "Clusters, before the merge", "Style": "Styles, after the
 HIGHLIGHTS = 8
 
 
-@st.cache_resource(max_entries=32, show_spinner=False)
+@st.cache_resource(max_entries=32, show_spinner="Drawing the samples…")
 def sample_rows(key: str, label: str, _findings: Findings) -> pd.DataFrame:
     character, ink = _findings.characters[label], _findings.ink
     shown = np.flatnonzero(np.isin(character.samples, _findings.on_map(label)[0]))
@@ -55,11 +56,18 @@ def places(run: Run, label: str, codes: FloatArray, projection: str) -> tuple[Fl
         if (ready := store.maps(run, projection).get(label)) is not None:
             return ready, projection
         job = jobs.maps_job(store.workspace(), run.id, projection)
-        if (status := job.status()).state == "failed":
+        status = job.status()
+        if not (visitor.may_edit() or status.active):
+            st.caption(
+                f"This is the quick PCA layout. {projection} is worked out when someone with the "
+                "edit link opens this page."
+            )
+        elif status.state == "failed":
             st.error(plain(status.stage))
             st.button("Try again", on_click=job.dismiss)
         else:
-            jobs.start_maps(store.workspace(), run.id, projection, label, run.settings.seed)
+            if visitor.may_edit():
+                jobs.start_maps(store.workspace(), run.id, projection, label, run.settings.seed)
             wait_for(job, run, label, projection)
     return project(codes, "PCA"), "PCA"
 
@@ -77,7 +85,14 @@ def wait_for(job: jobs.Job, run: Run, label: str, projection: str) -> None:
 def highlighted_writers(writers: pd.Series) -> dict[str, str]:
     """Too many writers share a map for each to have a colour, so the visitor picks a few."""
     known = [writer for writer, _ in Counter(writers).most_common() if writer]
-    chosen = st.multiselect("Writers to colour", known, known[:5], max_selections=HIGHLIGHTS)
+    chosen = st.multiselect(
+        "Writers to colour",
+        known,
+        known[:5],
+        max_selections=HIGHLIGHTS,
+        key="writers",
+        bind="query-params",
+    )
     return {writer: views.colour(i) for i, writer in enumerate(chosen)}
 
 
@@ -106,6 +121,21 @@ def draw(rows: pd.DataFrame, by: str, styles: list[views.Group], key: str) -> In
     ].to_numpy()
 
 
+def chosen_cluster(rows: pd.DataFrame) -> IntArray:
+    """For those who cannot drag."""
+    number = st.selectbox(
+        "Or open the gallery of",
+        sorted(set(rows["Cluster"].tolist())),
+        index=None,
+        format_func="Cluster {}".format,
+        placeholder="Choose a cluster",
+        key="cluster",
+        bind="query-params",
+        width=240,
+    )
+    return rows.index[rows["Cluster"] == number].to_numpy()
+
+
 st.title("Map", anchor=False)
 findings = require_findings()
 character = selection.pick_character(findings)
@@ -117,15 +147,21 @@ with st.container(horizontal=True, gap="medium"):
         [name for name in VIEWS if name != "Writer" or any(rows["Writer"])],
         format_func=lambda name: "Before and after" if name == "Both" else name,
         default="Both",
+        key="colour",
+        bind="query-params",
+        help=MERGE,
         required=True,
     )
     wanted = st.segmented_control(
         "Layout",
         PROJECTIONS,
         default=PROJECTIONS[0],
+        key="layout",
+        bind="query-params",
         required=True,
-        help="UMAP and t-SNE keep neighbours together, but the gaps between islands mean little. "
-        "PCA is a plain flattening that keeps large distances.",
+        help="Three ways to lay the samples out flat. UMAP and t-SNE keep neighbours together, but "
+        "the gaps between islands mean little. PCA is a plain flattening that keeps large "
+        "distances.",
     )
 thinned = len(rows) < len(character.samples)
 st.write(
@@ -149,6 +185,8 @@ brushed = []
 for column, by in zip(st.columns(len(VIEWS[view])), VIEWS[view], strict=True):
     with column:
         brushed.append(draw(rows, by, styles, f"{findings.run.id}:{character.label}:{projection}"))
-if len(picked := np.unique(np.concatenate(brushed))):
+if not len(picked := np.unique(np.concatenate(brushed))):
+    picked = chosen_cluster(rows)
+if len(picked):
     sample_actions(findings, character, picked)
     gallery(findings.ink, picked, "brushed")

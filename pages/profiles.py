@@ -31,7 +31,7 @@ def compared(key: str, column: str, _findings: Findings) -> dict[str, Any]:
     return tables.groups_table(_findings, compare_groups(_findings, column))
 
 
-@st.cache_resource(max_entries=4, show_spinner=False)
+@st.cache_resource(max_entries=4, show_spinner="Measuring the styles…")
 def style_rows(key: str, _findings: Findings) -> dict[str, Any]:
     return tables.styles_table(_findings)
 
@@ -74,7 +74,9 @@ def show_groups() -> None:
         )
         return
     table = compared(
-        findings.key, st.selectbox("Group the writers by", columns, width=420), findings
+        findings.key,
+        st.selectbox("Group the writers by", columns, key="by", bind="query-params", width=420),
+        findings,
     )
     rows = pd.DataFrame(table)
     differing = rows[rows["false_discovery_rate"] < NOTABLE].sort_values("false_discovery_rate")
@@ -97,8 +99,8 @@ def show_groups() -> None:
     st.altair_chart(charts.group_shares(rows.assign(shown=short_names(rows))))
     sheet(views.render("group_key", store.styles(findings, character.label, evidence=False)), "key")
     st.caption(
-        "A dot is a group's share of a style, and its line the 95% interval. Each writer counts "
-        "once, however many samples they gave."
+        "A dot is a group's share of a style, and the true share very likely lies on its line (the "
+        "95% interval). Each writer counts once, however many samples they gave."
     )
     csv_button("groups.csv", lambda: table)
 
@@ -119,8 +121,9 @@ def show_dynamics() -> None:
         for column, name in zip(st.columns(2), measures[start : start + 2], strict=False):
             column.altair_chart(charts.bars(names, list(rows[name]), "Style", name))
     st.caption(
-        "Each bar is the median over a style's samples. Speed counts the time with the pen down, "
-        "and measures length in the sample's own size. Pressure is in the tablet's units."
+        "Each bar is the middle value (median) of a style's samples. Speed counts the time with "
+        "the pen down, and measures length in the sample's own size. Pressure is in the "
+        "tablet's units."
         + " This ink records no time, so there is no duration or speed."
         * (MEASURES[0] not in table)
     )

@@ -18,6 +18,7 @@ from pages.widgets.progress import progress_bar
 from pages.widgets.sheet import sheet
 from pages.widgets.text import plain
 from pages.widgets.upload import show_rejected
+from pages.widgets.visitor import edit_button, may_edit, show_error
 
 ROUND, NEWS, LETTER = "scans_round", "scans_news", "boxed_letter"
 
@@ -26,7 +27,7 @@ def upload(known: list[Collection]) -> bool:
     """Whether files are waiting to be added."""
     files = st.file_uploader(
         "Add pages: PNG, JPEG, HEIC, TIFF or PDF. A ZIP can name their writers, by a folder for "
-        "each or a `labels.csv`. They stay on this machine.",
+        "each or a `labels.csv`. They stay on the machine that runs Inkatlas.",
         accept_multiple_files=True,
         key=f"scans_{st.session_state.setdefault(ROUND, 0)}",
     )
@@ -44,7 +45,8 @@ def upload(known: list[Collection]) -> bool:
         ).strip()
         if not st.button("Add the pages", type="primary"):
             return True
-    found, rejected = read_pages([Upload(file.name, file.getvalue()) for file in files])
+    with st.spinner("Opening the files…"):
+        found, rejected = read_pages([Upload(file.name, file.getvalue()) for file in files])
     if not found:
         show_rejected(rejected, "scans_rejected")
         return True
@@ -63,21 +65,32 @@ def confirm_delete(collection: Collection, page: StoredPage | None) -> None:
     st.write(plain(f"{what} will be deleted, and so will what was trained on the collection."))
     st.caption("Your own files, and letters that you boxed into a dataset, are not touched.")
     if st.button("Delete", type="primary"):
-        pages.delete_pages(store.workspace(), collection.id, page.id if page else None)
+        with st.spinner("Deleting…"):
+            pages.delete_pages(store.workspace(), collection.id, page.id if page else None)
+        st.rerun()
+
+
+@st.dialog("Remove from the dataset?")
+def confirm_remove(letters: list[boxed.Boxed]) -> None:
+    listed = ", ".join(f"“{each.label}”" for each in letters)
+    st.write(plain(f"{listed} will be excluded. The Curate page can bring it back."))
+    if st.button("Remove the letter", type="primary"):
+        boxed.remove_letters(store.workspace(), letters)
+        st.session_state.pop(LETTER, None)
         st.rerun()
 
 
 def show_region(page: StoredPage) -> None:
-    def set_box(box: Box | None) -> None:
-        pages.set_view(store.workspace(), page, box, page.turns)
+    def set_box(box: Box | None, turns: int = 0) -> None:
+        with st.spinner("Reading the page again…"):
+            pages.set_view(store.workspace(), page, box, page.turns + turns)
 
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(
-            "Drag a box round the handwriting to keep print and anything else out.", width="stretch"
-        )
-        turned = (store.workspace(), page, None, page.turns + 1)
-        st.button("Turn", icon=":material/rotate_right:", on_click=pages.set_view, args=turned)
-        st.button("Use the whole page", disabled=page.box is None, on_click=set_box, args=(None,))
+    if may_edit():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            hint = "Drag a box round the handwriting to keep print and anything else out."
+            st.markdown(hint, width="stretch")
+            st.button("Turn", icon=":material/rotate_right:", on_click=set_box, args=(None, 1))
+            st.button("Use the whole page", disabled=not page.box, on_click=set_box, args=(None,))
     left, right = st.columns(2)
     with left:
         st.caption("Original")
@@ -92,11 +105,9 @@ def show_region(page: StoredPage) -> None:
             st.warning(plain(f"This page is left out of comparisons: {page.problem}"))
 
 
-def show_letters(collection: Collection, page: StoredPage) -> None:
-    box, letters = (
-        st.session_state.get(LETTER, {}).get(page.id),
-        boxed.letters_on(store.workspace(), page),
-    )
+def letter_form(
+    collection: Collection, page: StoredPage, box: Box | None, letters: list[boxed.Boxed]
+) -> None:
     under = [each for each in letters if box and each.overlaps(box)]
     with (
         st.form("letter", border=False),
@@ -112,16 +123,23 @@ def show_letters(collection: Collection, page: StoredPage) -> None:
         "Drag a box round one letter, say which it is, and add it. The letters make a dataset. "
         "To correct or remove one, box it again."
     )
-    if box and (added or removed):
+    if removed:
+        confirm_remove(under)
+    if box and added:
         try:
-            if added:
+            with st.spinner("Adding…"):
                 boxed.add_letter(store.workspace(), name, page, box, label.strip())
-            else:
-                boxed.remove_letters(store.workspace(), under)
             del st.session_state[LETTER]
             st.rerun()
         except InkatlasError as error:
-            st.error(plain(str(error)))
+            show_error(error)
+
+
+def show_letters(collection: Collection, page: StoredPage) -> None:
+    box = st.session_state.get(LETTER, {}).get(page.id)
+    letters = boxed.letters_on(store.workspace(), page)
+    if may_edit():
+        letter_form(collection, page, box, letters)
     boxes = [(each.box, each.label, "") for each in letters] + [(box, "", "current")] * bool(box)
     scans.boxable(
         scans.original(page),
@@ -151,6 +169,7 @@ def show_collection(known: list[Collection]) -> None:
             key=key,
             on_change=lambda: pages.set_writer(store.workspace(), page, st.session_state[key]),
             width=170,
+            disabled=not may_edit(),
         )
     with st.container(horizontal=True, vertical_alignment="center"):
         writers, unusable = (
@@ -164,14 +183,11 @@ def show_collection(known: list[Collection]) -> None:
             + (". They are synthetic." if collection.synthetic else "."),
             width="stretch",
         )
-        if st.button("Delete the page", type="tertiary"):
+        if edit_button("Delete the page", type="tertiary"):
             confirm_delete(collection, page)
-        if st.button("Delete the collection", type="tertiary"):
+        if edit_button("Delete the collection", type="tertiary"):
             confirm_delete(collection, None)
-    linked = "Letters" if st.query_params.get("tab") == "Letters" else None
-    region, letters = st.tabs(
-        ["Ink", "Letters"], key="scans_tab", on_change="rerun", default=linked
-    )
+    region, letters = st.tabs(["Ink", "Letters"], key="tab", on_change="rerun", bind="query-params")
     if letters.open:
         with letters:
             show_letters(collection, page)
@@ -182,13 +198,15 @@ def show_collection(known: list[Collection]) -> None:
 
 st.title("Scans", anchor=False)
 known = scans.collections()
-if not upload(known):
+if not (may_edit() and upload(known)):
     if news := st.session_state.pop(NEWS, None):
         added, twice, rejected = news
         st.toast(f"Added {count(added, 'page')}." + f" {twice} were there already." * bool(twice))
         show_rejected(rejected, "scans_rejected")
     if known:
         show_collection(known)
-    if not any(each.synthetic for each in known) and st.button("Try the synthetic demo"):
+    elif not may_edit():
+        st.write("There are no scanned pages here yet.")
+    if not any(each.synthetic for each in known) and edit_button("Try the synthetic demo"):
         scans.open_demo()
         st.rerun()

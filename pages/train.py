@@ -13,11 +13,12 @@ from core.workspace import runs
 from core.workspace.datasets import Dataset
 from core.workspace.runs import Run
 from pages.widgets import selection, store
-from pages.widgets.progress import require_dataset, show_jobs
+from pages.widgets.progress import LOSSES, require_dataset, show_jobs
 from pages.widgets.recogniser import train_recogniser
 from pages.widgets.settings import settings_form
 from pages.widgets.sheet import sheet
 from pages.widgets.sidebar import run_names
+from pages.widgets.visitor import edit_button, may_edit
 
 RECONSTRUCTIONS = 24
 
@@ -30,14 +31,15 @@ def show_training(dataset: Dataset, run: Run, name: str) -> None:
     st.subheader(f"How {name} trained", anchor=False)
     st.write(
         f"The network learns to redraw each sample from a few numbers. After "
-        f"{count(len(model.losses), 'epoch')} (passes over the ink), its best loss on samples that "
-        f"it never trained on was **{model.losses[:, 1].min():.4f}**."
+        f"{count(len(model.losses), 'epoch')} (passes over the ink), its lowest error on "
+        f"samples that it never trained on was **{model.losses[:, 1].min():.4f}**."
     )
     st.altair_chart(charts.loss_curves(model.losses))
+    st.caption(LOSSES)
     st.subheader("Reconstructions", anchor=False)
     st.write(
-        "Each pair is a held-out sample and the network's redrawing of it, from the best to the "
-        "worst. The error is the DTW distance between the two. "
+        "Each pair is a sample that the network never trained on and its redrawing, from the best "
+        "to the worst. The error is how far the two paths lie apart once they are lined up. "
         f"Over {count(len(labels), 'sample')}, its mean is **{model.errors.mean():.2f}** and its "
         f"median **{np.median(model.errors):.2f}**."
     )
@@ -54,7 +56,8 @@ def show_training(dataset: Dataset, run: Run, name: str) -> None:
 def confirm_delete(run: Run, name: str) -> None:
     st.write(f"{name} will be deleted. The ink stays.")
     if st.button("Delete the run", type="primary"):
-        runs.delete_run(store.workspace(), run)
+        with st.spinner("Deleting…"):
+            runs.delete_run(store.workspace(), run)
         if selection.link().get("run") == run.id:
             selection.choose(run=None)
         st.rerun()
@@ -70,16 +73,21 @@ def past_run(run: Run, name: str, current: bool) -> None:
         )
         if st.button("See the styles", key=f"open_{run.id}"):
             st.switch_page("pages/atlas.py", query_params=selection.link() | {"run": run.id})
-        if st.button("Delete", key=f"delete_{run.id}", type="tertiary"):
+        if edit_button("Delete", key=f"delete_{run.id}", type="tertiary"):
             confirm_delete(run, name)
 
 
-def find_styles(dataset: Dataset) -> None:
+def new_run(dataset: Dataset) -> None:
+    st.write("A run looks for the styles of every character. Earlier runs are kept.")
     method = st.radio(
         "Method",
         list(SETTINGS),
         captions=[kind.summary for kind in SETTINGS.values()],
         key="method",
+        bind="query-params",
+        help="**atlas** suits nearly everyone. **lstm** is there to compare with: a neural network "
+        "(an autoencoder) learns to describe each sample by a few numbers, these are grouped "
+        "(k-means), and groups whose pen paths line up (DTW) are merged.",
         persist_state="session",
     )
     settings = settings_form(SETTINGS[method])
@@ -89,10 +97,15 @@ def find_styles(dataset: Dataset) -> None:
             selection.start_run(dataset, settings)
             st.rerun()
         if any(run.model == settings.model_key(dataset.digest) for run in stored):
-            st.caption("An earlier run's weights fit these settings, so no training is needed.")
-    show_jobs(dataset)
+            st.caption("An earlier run's network fits these settings, so no training is needed.")
 
+
+def find_styles(dataset: Dataset) -> None:
+    if may_edit():
+        new_run(dataset)
+    show_jobs(dataset)
     if current := selection.run():
+        stored = store.runs_of(dataset)
         names = run_names(stored)
         st.subheader("Past runs", anchor=False)
         for run in stored:
@@ -102,7 +115,9 @@ def find_styles(dataset: Dataset) -> None:
 
 st.title("Train", anchor=False)
 dataset = require_dataset()
-styles, recogniser = st.tabs(["Styles", "Recogniser"], key="train_tab", on_change="rerun")
+styles, recogniser = st.tabs(
+    ["Styles", "Recogniser"], key="tab", on_change="rerun", bind="query-params"
+)
 if recogniser.open:
     with recogniser:
         train_recogniser(dataset)

@@ -10,6 +10,10 @@ from pages.widgets.evaluating import evaluate
 NONE = "none"
 
 st.title("Writers", anchor=False)
+st.write(
+    "Weigh whether a document in question is by a known writer (Compare), find the most alike "
+    "writer (Identify), or see how often the methods err (Evaluate)."
+)
 collections = scans.collections()
 of_pages = {each.id: each.name for each in collections}
 of_ink = {each.id: each.name for each in store.all_datasets()}
@@ -25,6 +29,7 @@ with st.container(horizontal=True):
         "collection",
         {key: key for key in names},
         names.__getitem__,
+        "The pages, or the pen ink, in which to compare writers. Add pages on the Scans page.",
         questioned=None,
         reference=None,
     )
@@ -60,7 +65,7 @@ with st.container(horizontal=True):
     )
 
 first, second, third = st.tabs(
-    ["Compare", "Identify", "Evaluate"], key="writers_tab", on_change="rerun"
+    ["Compare", "Identify", "Evaluate"], key="tab", on_change="rerun", bind="query-params"
 )
 if third.open:
     with third:

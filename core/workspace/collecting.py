@@ -1,4 +1,8 @@
-"""One person writing an alphabet into a dataset, a sample at a time."""
+"""One person writing an alphabet into a dataset, a sample at a time.
+
+It is all that a holder of the collect link, a guest, can do. Guests write into the dataset that the
+owner has chosen, and learn nothing of what it holds beyond their own sitting.
+"""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -8,6 +12,8 @@ from typing import Any
 import numpy as np
 
 from core import limits
+from core.access import links
+from core.access.roles import Role
 from core.curation.labels import corrected
 from core.errors import InkatlasError
 from core.ink.collection import CHANNELS, IDENTITY, MIXED, Ink
@@ -23,6 +29,7 @@ _RESERVED = (*IDENTITY, *CHANNELS, "stroke", "x", "y", "device")
 @dataclass
 class Sitting:
     workspace: Workspace
+    role: Role  # of the visitor
     name: str  # of the dataset, which exists only once a sample is saved
     writer: str
     details: dict[str, str] = field(default_factory=dict)
@@ -43,7 +50,14 @@ class Sitting:
         repetitions: int,
     ) -> "Sitting":
         """What the dataset has of the writer is not asked for again, and their details carry on."""
-        sitting = cls(workspace, datasets.checked_name(dataset), " ".join(writer.split()))
+        role = workspace.role
+        workspace.require(role.may_collect)
+        if role is Role.COLLECT:
+            workspace, dataset = (
+                workspace.held_by(Role.EDIT),
+                links.load(workspace.folder).collect_into,
+            )
+        sitting = cls(workspace, role, datasets.checked_name(dataset), " ".join(writer.split()))
         if not sitting.writer:
             raise InkatlasError("Give the writer an id, such as initials or a number.")
         if not 0 < len(labels) * repetitions <= limits.PROMPTS:
@@ -51,10 +65,13 @@ class Sitting:
         if taken := [name for name in details if name in _RESERVED]:
             raise InkatlasError(f'"{taken[0]}" is recorded already. Call that detail otherwise.')
         imported, kept = sitting._samples()
+        sitting._numbers = Counter(imported.fields["label"])
+        if role is Role.COLLECT:
+            imported = kept
         earlier = {name: set(imported.fields[name]) - {""} for name in imported.metadata}
         sitting.details = {name: each.pop() for name, each in earlier.items() if len(each) == 1}
         sitting.details |= {name: value.strip() for name, value in details.items() if value.strip()}
-        sitting._numbers, had = Counter(imported.fields["label"]), Counter(kept.fields["label"])
+        had = Counter(kept.fields["label"])
         sitting.prompts = [x for turn in range(repetitions) for x in labels if turn >= had[x]]
         return sitting
 
@@ -94,7 +111,7 @@ class Sitting:
         return None
 
     def written(self) -> Ink:
-        """All of this writer's samples in the dataset, after its edits."""
+        """This writer's samples in the dataset, after its edits. A guest gets this sitting's."""
         return self._samples()[1]
 
     def _samples(self) -> tuple[Ink, Ink]:
@@ -107,6 +124,8 @@ class Sitting:
         edited = corrected(ink, edits.load_edits(self.workspace, dataset.id))
         own = ink.fields["writer"] == self.writer
         kept = own & (edited.fields["label"] != "")
+        if self.role is Role.COLLECT:
+            kept &= np.isin(np.arange(len(ink)), list(self.saved.values()))
         return ink.take(np.flatnonzero(own)), edited.take(np.flatnonzero(kept))
 
 

@@ -2,13 +2,18 @@
 
 A process that has the file open locks out all others. So each takes a file lock, connects, runs
 one transaction and closes, and computes outside the lock.
+
+A `Workspace` carries the role of whoever holds it, and refuses what that role may not do.
 """
 
 import os
+import re
 import shutil
+import sys
+import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +22,13 @@ import filelock
 import platformdirs
 import pyarrow as pa
 
+from core.access.roles import Role
 from core.errors import InkatlasError
 from core.workspace import schema
 
 Connection = duckdb.DuckDBPyConnection
+
+FILES = "files"  # among the sources of what is derived, for those that are not stored
 
 _LOCK_SECONDS = 300
 _CONFIG: dict[str, Any] = {
@@ -33,6 +41,7 @@ _CONFIG: dict[str, Any] = {
 @dataclass(frozen=True)
 class Workspace:
     folder: Path
+    role: Role = Role.OWNER
 
     @classmethod
     def at(cls, folder: Path | None = None) -> "Workspace":
@@ -45,8 +54,29 @@ class Workspace:
     def file(self) -> Path:
         return self.folder / "workspace.duckdb"
 
+    def held_by(self, role: Role) -> "Workspace":
+        return replace(self, role=role)
+
+    def require(self, allowed: bool) -> None:
+        if not allowed:
+            raise InkatlasError(self.role.refusal)
+
+    def require_edit(self) -> None:
+        """For whatever changes the workspace other than through a transaction."""
+        self.require(self.role.may_edit)
+
+    def worded(self, message: str) -> str:
+        """A message for its holder. Only the owner learns where things lie on this machine."""
+        if self.role is Role.OWNER:
+            return message
+        code = Path(__file__).parents[2]
+        places = (self.folder, code, Path.home(), Path(sys.prefix), Path(tempfile.gettempdir()))
+        known = "|".join(re.escape(str(place)) for place in places if place.name)
+        return re.sub(rf"(?<!\w)(?:{known})(?!\w)[^\s'\":,)]*", "(on the server)", message)
+
     def stamp(self) -> tuple[int, ...]:
-        """Changes with every write, and costs no connection."""
+        """Changes with every write, and costs no connection. It guards what is cached by it."""
+        self.require(self.role.may_read)
         try:
             return tuple(
                 value
@@ -59,15 +89,28 @@ class Workspace:
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
         """All of the block's changes are kept, or none."""
+        self.require(self.role.may_read)
         with self._locked(), closing(self._connect()) as db:
-            db.begin()
-            yield db
+            db.execute("BEGIN" if self.role.may_edit else "BEGIN TRANSACTION READ ONLY")
+            try:
+                yield db
+            except duckdb.Error as error:
+                self.require(self.role.may_edit or "read-only" not in str(error))
+                raise
             db.commit()
 
     def rewrite(self) -> None:
-        """Copy the live rows to a fresh file, since DuckDB leaves deleted ones readable."""
+        """Copy the live rows to a fresh file, since DuckDB leaves deleted ones readable.
+
+        What was learnt from files given on the command line goes too, as they may be the very ink
+        or pages that have just been deleted.
+        """
+        self.require_edit()
         with self._locked():
-            self._connect().close()
+            with closing(self._connect()) as db:
+                db.execute(
+                    "DELETE FROM derived WHERE sources = '' OR contains(sources, ?)", [FILES]
+                )
             draft = self._draft()
             with closing(duckdb.connect(config=_CONFIG | {"enable_external_access": True})) as db:
                 for alias, path in (("old", self.file), ("new", draft)):
@@ -84,8 +127,10 @@ class Workspace:
             ((version,),) = db.execute("SELECT version FROM format").fetchall()
             if version > len(schema.MIGRATIONS):
                 raise InkatlasError(
-                    f"The workspace in {self.folder} has format {version}, but this release reads "
-                    f"up to {len(schema.MIGRATIONS)}. Upgrade Inkatlas to open it."
+                    self.worded(
+                        f"The workspace in {self.folder} has format {version}, but this release "
+                        f"reads up to {len(schema.MIGRATIONS)}. Upgrade Inkatlas to open it."
+                    )
                 )
         except BaseException:
             db.close()
@@ -120,7 +165,8 @@ class Workspace:
             cause = " ".join(str(error).split())
             if "Could not set lock" in cause or "used by another process" in cause:
                 cause = "another program has it open. Close that program, then try again."
-            raise InkatlasError(f"The workspace {self.file} cannot be used: {cause}") from error
+            message = f"The workspace {self.file} cannot be used: {cause}"
+            raise InkatlasError(self.worded(message)) from error
 
 
 def _migrate(file: Path, version: int) -> None:

@@ -16,6 +16,7 @@ from typing import Any, Literal
 
 import filelock
 
+from core.access.roles import Role
 from core.output import write_file
 from core.progress import Losses
 from core.settings import Settings
@@ -43,10 +44,11 @@ class Status:
 @dataclass(frozen=True)
 class Job:
     folder: Path
+    role: Role = field(default=Role.OWNER, compare=False)  # of whoever holds it
 
     @property
     def workspace(self) -> Workspace:
-        return Workspace(self.folder.parents[1])
+        return Workspace(self.folder.parents[1], self.role)
 
     @property
     def life(self) -> filelock.BaseFileLock:
@@ -61,6 +63,7 @@ class Job:
         return self._read("request.json")
 
     def status(self) -> Status:
+        self.workspace.require(self.role.may_read)
         alive = self._is_alive()  # first, since a worker reports its end before it lets go
         status = Status(**self._read("status.json") or {"state": "done"})
         waiting = status.state == "starting" and time.time() < status.started + _START_SECONDS
@@ -71,17 +74,20 @@ class Job:
             status.stage = (
                 "The job stopped before it finished, so nothing was saved. Start it again."
             )
+        status.stage = self.workspace.worded(status.stage)
         return status
 
     def report(self, status: Status) -> None:
         self._write("status.json", asdict(status))
 
     def cancel(self) -> None:
+        self.workspace.require_edit()
         if self.folder.exists():
             (self.folder / "cancel").touch()
 
     def dismiss(self) -> None:
         """Forget a job that has ended."""
+        self.workspace.require_edit()
         with _starting(self.workspace):
             if not self.status().active:
                 shutil.rmtree(self.folder, ignore_errors=True)
@@ -102,6 +108,7 @@ class Job:
             return {}
 
     def _write(self, name: str, content: dict[str, Any]) -> None:
+        self.workspace.require_edit()
         write_file(self.folder / name, json.dumps(content).encode())
 
 
@@ -139,15 +146,14 @@ def maps_job(workspace: Workspace, run_id: str, projection: str) -> Job:
 
 def jobs_of(workspace: Workspace, dataset_id: str, kind: str = "*") -> list[Job]:
     """Those that are running or have not been dismissed."""
-    jobs = (
-        Job(path.parent) for path in sorted(workspace.folder.glob(f"jobs/{kind}-*/request.json"))
-    )
+    requests = sorted(workspace.folder.glob(f"jobs/{kind}-*/request.json"))
+    jobs = (Job(path.parent, workspace.role) for path in requests)
     return [job for job in jobs if job.request().get("dataset") == dataset_id]
 
 
 def _job(workspace: Workspace, kind: str, *identity: str) -> Job:
     digest = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:16]
-    return Job(workspace.folder / "jobs" / f"{kind}-{digest}")
+    return Job(workspace.folder / "jobs" / f"{kind}-{digest}", workspace.role)
 
 
 def _starting(workspace: Workspace) -> filelock.BaseFileLock:

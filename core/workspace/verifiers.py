@@ -16,7 +16,7 @@ from core.errors import InkatlasError
 from core.ink.reading import InkFile
 from core.progress import Losses, Progress, silent
 from core.workspace import datasets, edits, pages
-from core.workspace.database import Workspace, insert
+from core.workspace.database import FILES, Workspace, insert
 from core.writers.documents import Document, ink_documents, read_all
 from core.writers.evaluation import Result, evaluate, remembered
 from core.writers.methods import FOR_INK
@@ -152,7 +152,8 @@ def _ensure(
     with workspace.transaction() as db:
         if row := db.execute("SELECT content FROM derived WHERE id = ?", [key]).fetchone():
             return row[0]
-    content = make()
+    workspace.require_edit()
+    content, listed = make(), " ".join(source.id or FILES for source in sources) if ids else ""
     with workspace.transaction() as db:
         existing = db.execute("SELECT id FROM collections UNION SELECT id FROM datasets").fetchall()
         if not set(ids) <= {each for (each,) in existing}:
@@ -163,11 +164,11 @@ def _ensure(
                 SELECT id FROM derived WHERE sources = $sources ORDER BY created DESC OFFSET $kept
             )
             """,
-            {"id": key, "sources": " ".join(ids), "kept": (_KEPT if ids else _KEPT_OF_FILES) - 1},
+            {"id": key, "sources": listed, "kept": (_KEPT if ids else _KEPT_OF_FILES) - 1},
         )
         columns = {
             "content": arrow.blobs([content]),
             "created": arrow.numbers(np.array([time.time()])),
         }
-        insert(db, "derived", columns, id=key, sources=" ".join(ids))
+        insert(db, "derived", columns, id=key, sources=listed)
     return content

@@ -1,4 +1,10 @@
 // A picture to drag a box on. A box is [left, top, right, bottom], as shares of the picture.
+//
+// By keyboard, the arrows move the box, with Shift they size it, and Enter takes it.
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const FIRST = [0.1, 0.1, 0.2, 0.16];
+const [STEP, FINE_STEP] = [0.01, 0.002];
+
 export default function ({ data, parentElement, setTriggerValue }) {
   const frame = parentElement.querySelector(".frame");
   const image = frame.querySelector("img");
@@ -13,13 +19,21 @@ export default function ({ data, parentElement, setTriggerValue }) {
     place(element, box);
     return frame.appendChild(element);
   };
+  const preview = (box) => {
+    const element = frame.querySelector(".current") ?? drawn([box, "", "current"]);
+    place(element, (frame.box = box));
+    return element;
+  };
   for (const old of frame.querySelectorAll(".box")) old.remove();
   data.boxes.forEach(drawn);
+  frame.box = data.boxes.find(([, , kind]) => kind === "current")?.[0] ?? frame.box;
+  if (data.locked) return;
+  frame.tabIndex = 0;
 
+  const within = (value, low, high) => Math.min(Math.max(value, low), high);
   const at = (event) => {
     const { left, top, width, height } = image.getBoundingClientRect();
-    const shares = [(event.clientX - left) / width, (event.clientY - top) / height];
-    return shares.map((share) => Math.min(Math.max(share, 0), 1));
+    return [(event.clientX - left) / width, (event.clientY - top) / height].map((share) => within(share, 0, 1));
   };
   const spanned = (event) => {
     const [[x0, y0], [x1, y1]] = [frame.from, at(event)];
@@ -30,15 +44,26 @@ export default function ({ data, parentElement, setTriggerValue }) {
     frame.setPointerCapture(event.pointerId);
     frame.from = at(event);
   };
-  frame.onpointermove = (event) => {
-    if (!frame.from) return;
-    place(frame.querySelector(".current") ?? drawn([spanned(event), "", "current"]), spanned(event));
-  };
+  frame.onpointermove = (event) => frame.from && preview(spanned(event));
   frame.onpointercancel = () => (frame.from = null);
   frame.onpointerup = (event) => {
     if (!frame.from) return;
     const box = spanned(event);
     frame.from = null;
     if (Math.min((box[2] - box[0]) * image.width, (box[3] - box[1]) * image.height) > 3) setTriggerValue("box", box);
+  };
+  frame.onkeydown = (event) => {
+    if (event.key === "Enter" && frame.querySelector(".current")) return setTriggerValue("box", frame.box);
+    if (!(event.key in ARROWS)) return;
+    event.preventDefault();
+    const box = [...(frame.box ?? FIRST)];
+    ARROWS[event.key].forEach((direction, axis) => {
+      const [near, far] = [box[axis], box[axis + 2]];
+      const wanted = direction * (event.altKey ? FINE_STEP : STEP);
+      const step = within(wanted, event.shiftKey ? near - far + STEP : -near, 1 - far);
+      box[axis + 2] += step;
+      if (!event.shiftKey) box[axis] += step;
+    });
+    preview(box).scrollIntoView({ block: "nearest" });
   };
 }

@@ -2,6 +2,12 @@
 //
 // Without `data.prompts` it reports its strokes after every change. With them it asks for each
 // prompt in turn, and keeps reporting a finished drawing until the server says that it is saved.
+// What is not saved yet waits in the tab's storage, so it outlasts a reload or another page.
+//
+// By keyboard, the arrows move a pen, and Space puts it down or lifts it.
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const KEY_STEP = 40;
+const STORED = "inkatlas-unsaved";
 const PALM_PIXELS = 90; // A wider contact is no fingertip.
 const REST_MS = 600; // A touch that stays put for longer is no dot,
 const STILL = 25; // and this far still counts as staying put.
@@ -19,6 +25,7 @@ class Pad {
   penSeen = -Infinity;
   unsaved = [];
   prompt = 0;
+  nib = [500, 500];
 
   constructor(root) {
     this.find = (selector) => root.querySelector(selector);
@@ -28,6 +35,9 @@ class Pad {
     listen("pointermove", (event) => this.move(event));
     listen("pointerup", (event) => this.end(event));
     listen("pointercancel", (event) => this.drop(this.down.get(event.pointerId)));
+    listen("keydown", (event) => this.type(event));
+    listen("keyup", (event) => event.key === "Tab" && this.paper.classList.add("typed"));
+    listen("blur", () => this.lift());
     // iOS would take the second of two quick strokes for a double tap, and swallow it.
     for (const name of ["touchstart", "contextmenu"]) listen(name, (event) => event.preventDefault());
     for (const name of ["undo", "clear", "skip", "stop", "next"]) this.find(`.${name}`).onclick = () => this[name]();
@@ -39,15 +49,52 @@ class Pad {
   }
 
   update(data, report) {
-    if (!this.report) {
-      this.prompt = data.saved ?? 0;
-      for (const points of data.strokes ?? []) this.strokes.push(this.paint({ points }));
-    }
+    const fresh = !this.report;
+    if (fresh) this.restore(data);
     this.report = report;
     this.prompts = data.prompts;
     this.find(".guess").textContent = data.guess ?? "";
     this.unsaved = this.unsaved.filter((drawing) => drawing.prompt >= data.saved);
+    if (fresh && this.unsaved.length) report("finished", this.unsaved);
+    if (this.prompt < data.saved) this.prompt = data.saved; // Another tab has moved on.
     this.show();
+  }
+
+  restore(data) {
+    this.name = data.name;
+    const stored = data.name && JSON.parse(sessionStorage.getItem(STORED));
+    const kept = stored?.name && stored.name === data.name && stored.prompt >= data.saved ? stored : {};
+    this.prompt = kept.prompt ?? data.saved ?? 0;
+    this.unsaved = kept.unsaved ?? [];
+    const strokes = kept.strokes ?? data.strokes?.map((points) => ({ points })) ?? [];
+    this.strokes = strokes.map((stroke) => this.paint(stroke));
+  }
+
+  remember() {
+    const { name, prompt, unsaved } = this;
+    const strokes = this.strokes.map(({ points, device }) => ({ points, device, ended: -1e9 }));
+    sessionStorage.setItem(STORED, JSON.stringify({ name, prompt, unsaved, strokes }));
+  }
+
+  type(event) {
+    if (event.key !== " " && !(event.key in ARROWS)) return;
+    event.preventDefault();
+    this.paper.classList.add("typed");
+    if (event.key !== " ") {
+      this.nib = this.nib.map((at, axis) => Math.min(Math.max(at + KEY_STEP * ARROWS[event.key][axis], 20), 980));
+    } else if (this.down.has("keys")) return this.lift();
+    else this.down.set("keys", { id: "keys", device: "keyboard", points: [] });
+    const stroke = this.down.get("keys");
+    stroke?.points.push([...this.nib, (performance.timeOrigin + event.timeStamp) / 1000, null]);
+    if (stroke) this.paint(stroke);
+    this.show();
+  }
+
+  lift() {
+    const stroke = this.down.get("keys");
+    if (!this.down.delete("keys")) return;
+    this.strokes.push(stroke);
+    this.changed();
   }
 
   start(event) {
@@ -56,6 +103,7 @@ class Pad {
     const device = event.pointerType;
     if (device === "pen") this.penArrived(event.timeStamp);
     if (device === "touch" && this.isPalm(event)) return;
+    this.paper.classList.remove("typed");
     this.paper.focus({ preventScroll: true });
     this.paper.setPointerCapture(event.pointerId);
     const stroke = { id: event.pointerId, device, began: event.timeStamp, points: [] };
@@ -157,6 +205,7 @@ class Pad {
   }
 
   next() {
+    this.lift();
     if (this.prompts && this.strokes.length) this.finish();
   }
 
@@ -178,7 +227,10 @@ class Pad {
     for (const name of [".undo", ".clear", ".next"]) this.find(name).disabled = empty;
     for (const name of [".ask", ".skip", ".stop", ".next"]) this.find(name).hidden = !this.prompts;
     this.find(".hint").style.visibility = empty && !this.down.size ? "visible" : "hidden";
+    this.find(".nib").setAttribute("transform", `translate(${this.nib})`);
+    this.find(".nib").classList.toggle("down", this.down.has("keys"));
     if (!this.prompts) return;
+    this.remember();
     const total = this.prompts.length;
     const [label, kind] = this.prompts[this.prompt] ?? ["…", ""];
     this.find(".kind").textContent = kind ? `Write a ${kind}` : "Write";

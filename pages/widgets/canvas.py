@@ -16,9 +16,12 @@ _HTML = """
     <span><span class="kind"></span><bdi></bdi></span>
     <small></small><progress aria-label="Progress"></progress>
   </div>
-  <svg viewBox="0 0 1000 1000" tabindex="-1" role="img" aria-label="The canvas">
+  <svg viewBox="0 0 1000 1000" tabindex="0" role="application"
+       aria-label="The canvas. Arrow keys move the pen, and Space puts it down or lifts it.">
     <text class="hint" x="500" y="515">Draw one character here</text>
     <text class="guess" x="965" y="95"></text>
+    <text class="keys" x="500" y="970">Arrows move the pen. Space puts it down or lifts it.</text>
+    <circle class="nib" r="16"/>
   </svg>
   <div class="buttons">
     <button class="undo" title="Ctrl+Z">Undo</button>
@@ -55,7 +58,7 @@ def prompting_canvas(
 ) -> None:
     """`save` gets each drawing as `prompt`, `strokes`, `device` and `last`, until it is saved."""
     component("canvas", _HTML)(
-        data={"prompts": [(label, kind(label)) for label in prompts], "saved": saved},
+        data={"prompts": [(label, kind(label)) for label in prompts], "saved": saved, "name": key},
         key=key,
         on_finished_change=lambda: save(st.session_state[key]["finished"]),
     )

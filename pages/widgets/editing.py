@@ -12,7 +12,7 @@ from core.report.wording import count
 from core.styles.results import Character
 from core.workspace import edits
 from core.workspace.datasets import Dataset
-from pages.widgets import store
+from pages.widgets import store, visitor
 from pages.widgets.sheet import sheet
 from pages.widgets.text import plain
 
@@ -29,7 +29,7 @@ def commit(findings: Findings, *made: Edit) -> None:
     try:
         edits.add_edits(store.workspace(), findings.run.dataset, *made)
     except InkatlasError as error:
-        st.error(plain(f"The edit was not saved. {error}"))
+        visitor.show_error(InkatlasError(f"The edit was not saved. {error}"))
         return
     st.session_state[_NEWS] = ". ".join(map(str, made[:3]))
     st.session_state[COMMITS] = st.session_state.get(COMMITS, 0) + 1
@@ -84,23 +84,28 @@ def _menu_item(findings: Findings, title: str, key: str, edit: Edit) -> None:
 
 
 def sample_actions(findings: Findings, character: Character, samples: IntArray) -> None:
-    label = character.label
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{count(len(samples), 'sample')} selected**", width="content")
-        with st.popover("Move to"):
-            style_menu(findings, character, "move", samples)
-            _menu_item(findings, "A new style", "move_new", findings.new_style(label, samples))
-        with st.popover("Relabel"), st.form("relabel", border=False):
-            st.text_input("These are really a", max_chars=LONGEST["relabel"], key="new_label")
-            st.form_submit_button("Change the label", on_click=_relabel, args=(findings, samples))
-        st.button(
-            "Exclude",
-            help="They leave the styles, metrics and exports. The ink is kept.",
-            on_click=commit,
-            args=(findings, findings.edit("exclude", label, samples=samples)),
-        )
+        if visitor.may_edit():
+            _sample_edits(findings, character, samples)
         if findings.ink.images is None and st.button("Replay and compare"):
             _study(findings, character, samples)
+
+
+def _sample_edits(findings: Findings, character: Character, samples: IntArray) -> None:
+    label = character.label
+    with st.popover("Move to"):
+        style_menu(findings, character, "move", samples)
+        _menu_item(findings, "A new style", "move_new", findings.new_style(label, samples))
+    with st.popover("Relabel"), st.form("relabel", border=False):
+        st.text_input("These are really a", max_chars=LONGEST["relabel"], key="new_label")
+        st.form_submit_button("Change the label", on_click=_relabel, args=(findings, samples))
+    st.button(
+        "Exclude",
+        help="They leave the styles, metrics and exports. Undo brings them back.",
+        on_click=commit,
+        args=(findings, findings.edit("exclude", label, samples=samples)),
+    )
 
 
 @st.dialog("Replay and compare", width="large")

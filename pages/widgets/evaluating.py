@@ -10,7 +10,7 @@ from core.workspace import jobs
 from core.workspace.verifiers import Source
 from core.writers.evaluation import Result
 from core.writers.methods import METHODS
-from pages.widgets import store, writers
+from pages.widgets import store, visitor, writers
 from pages.widgets.downloads import csv_button
 from pages.widgets.progress import show_job
 from pages.widgets.text import plain
@@ -32,17 +32,24 @@ def evaluate(tested: Source, reference: Source | None, methods: Sequence[str]) -
         name: found for name in methods if (found := writers.result(name, tested, reference))
     }
     job = jobs.writers_job(store.workspace(), tested.id, reference.id if reference else "")
-    if not show_job(job) and (left := [name for name in methods if name not in results]):
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            quick = [name for name in left if METHODS[name].quick]
-            wanted = st.pills("Methods to test", left, selection_mode="multi", default=quick)
-            if st.button("Evaluate", type="primary", disabled=not wanted):
-                jobs.start_writers(
-                    job, "evaluation", wanted, reference.id if reference else "", tested.id
-                )
-                st.rerun()
+    left = [name for name in methods if name not in results]
+    if not show_job(job) and left and visitor.may_edit():
+        wanted = st.pills(
+            "Methods to test",
+            left,
+            selection_mode="multi",
+            default=[name for name in left if METHODS[name].quick],
+            help="\n\n".join(f"**{name}**: {METHODS[name].summary}" for name in left),
+        )
+        if st.button("Evaluate", type="primary", disabled=not wanted):
+            jobs.start_writers(
+                job, "evaluation", wanted, reference.id if reference else "", tested.id
+            )
+            st.rerun()
     if results:
         _show(results)
+    elif not visitor.may_edit():
+        st.write("No method has been tested on these documents yet.")
 
 
 def _show(results: dict[str, Result]) -> None:
@@ -70,7 +77,8 @@ def _show(results: dict[str, Result]) -> None:
         "rate**: "
         "how often it errs when both kinds of mistake are equally common, with a 95% interval over "
         "writers. **Top-1**: how often a document's best match is by its own writer. **Cllr**: the "
-        "cost of trusting the likelihood ratios, where 0 is perfect and 1 is no use."
+        "cost of trusting the likelihood ratios (the stated strengths of evidence), where 0 is "
+        "perfect and 1 is no use. **No ratio**: how often it declined to state one."
     )
     left, right = st.columns(2)
     with left:

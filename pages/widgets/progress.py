@@ -14,8 +14,14 @@ from core.styles.settings import AtlasSettings, settings_from
 from core.workspace import jobs
 from core.workspace.datasets import Dataset
 from core.workspace.jobs import Job
-from pages.widgets import selection, store
+from pages.widgets import selection, store, visitor
 from pages.widgets.text import plain
+from pages.widgets.visitor import edit_button
+
+LOSSES = (
+    "An epoch is one pass over the ink. The lines show the error after each, on the samples that "
+    "the network trains on and on others that are held back to check it. Lower is better."
+)
 
 _POLL_SECONDS = 0.4
 
@@ -24,10 +30,11 @@ def require_dataset() -> Dataset:
     dataset = selection.dataset()
     if dataset is None:
         st.write("There is no handwriting here yet.")
-        with st.container(horizontal=True, vertical_alignment="center"):
-            if st.button("Upload ink", type="primary"):
-                st.switch_page("pages/data.py")
-            st.button("Try the synthetic demo", on_click=selection.open_demo)
+        if visitor.may_edit():
+            with st.container(horizontal=True, vertical_alignment="center"):
+                if st.button("Upload ink", type="primary"):
+                    st.switch_page("pages/data.py")
+                st.button("Try the synthetic demo", on_click=selection.open_demo)
         st.stop()
     return dataset
 
@@ -41,14 +48,14 @@ def require_findings(allow_empty: bool = False) -> Findings:
         if not busy:
             st.write("The styles in this dataset have not been looked for yet.")
             start = (dataset, AtlasSettings())
-            st.button("Find styles", type="primary", on_click=selection.start_run, args=start)
+            edit_button("Find styles", type="primary", on_click=selection.start_run, args=start)
         st.stop()
     if run.samples < dataset.samples and not busy:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(
                 f"This run leaves out {count(dataset.samples - run.samples, 'newer sample')}."
             )
-            st.button("Run again", on_click=selection.start_run, args=(dataset, run.settings))
+            edit_button("Run again", on_click=selection.start_run, args=(dataset, run.settings))
     findings = store.findings(dataset, run)
     if findings.not_carried:
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -76,7 +83,7 @@ def require_writers() -> tuple[Findings, Usage]:
 
 
 def show_jobs(dataset: Dataset, kind: str = "styles") -> bool:
-    """Whether any is running. One that ends while this visitor waits for it opens its result."""
+    """Whether any is running. The page is drawn again when one ends."""
     watched = selection.watched_jobs()
     busy = False
     with st.container():
@@ -86,17 +93,16 @@ def show_jobs(dataset: Dataset, kind: str = "styles") -> bool:
                 busy = True
                 watched.add(job)
                 _follow(job)
-            elif status.state == "failed":
+            elif status.state != "failed":
+                _tidy(job)
+                if job in watched:
+                    watched.remove(job)
+                    if status.state == "done":
+                        st.rerun()
+                    st.toast("Cancelled. Nothing was saved.")
+            elif visitor.may_edit():
                 st.error(plain(status.stage))
                 st.button("Dismiss", key=f"dismiss_{job.folder.name}", on_click=job.dismiss)
-            else:
-                made = {k: v for k, v in job.request().items() if k in ("run", "recogniser")}
-                job.dismiss()
-                if job in watched and status.state == "done":
-                    selection.choose(**made)
-                    st.rerun()
-                elif job in watched:
-                    st.toast("Cancelled. Nothing was saved.")
     return busy
 
 
@@ -108,8 +114,13 @@ def show_job(job: Job) -> bool:
     elif status.state == "failed":
         st.error(plain(status.stage))
     elif status.state == "done":
-        job.dismiss()
+        _tidy(job)
     return status.active
+
+
+def _tidy(job: Job) -> None:
+    if visitor.may_edit():
+        job.dismiss()
 
 
 @contextmanager
@@ -120,7 +131,7 @@ def progress_bar() -> Iterator[Progress]:
     def progress(stage: str, done: int, total: int, losses: Losses | None = None) -> None:
         nonlocal last
         if time.monotonic() > last + _POLL_SECONDS:
-            place.progress(done / max(total, 1), f"{stage}: {done:,} of {total:,}")
+            place.progress(done / max(total, 1), plain(f"{stage}: {done:,} of {total:,}"))
             last = time.monotonic()
 
     yield progress
@@ -133,18 +144,19 @@ def _follow(job: Job) -> None:
     if not status.active:
         st.rerun()
     stage = status.stage
-    if "run" in request:
-        unit = "epochs at most" if stage == "Training" else "characters"
+    if "run" in request and "settings" in request:
+        unit = "passes at most" if stage == "Training" else "characters"
         stage += f": {status.done} of {status.total} {unit}" * (status.total > 1)
         stage += f" ({describe(settings_from(request['settings']))})"
     elif status.total > 1:
         stage += f": {status.done / status.total:.0%}"
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.progress(status.done / max(status.total, 1), stage)
-            st.button("Cancel", key=f"cancel_{job.folder.name}", on_click=job.cancel)
+            st.progress(status.done / max(status.total, 1), plain(stage))
+            edit_button("Cancel", key=f"cancel_{job.folder.name}", on_click=job.cancel)
         if status.losses:
             from core.report import charts
 
             st.altair_chart(charts.loss_curves(status.losses))
+            st.caption(LOSSES)
         st.caption("This carries on if you reload or close the page.")

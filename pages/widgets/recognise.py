@@ -16,7 +16,7 @@ from core.report.placings import Placings
 from core.report.wording import count
 from core.workspace import lessons
 from core.workspace.recognisers import Trained
-from pages.widgets import selection, store
+from pages.widgets import selection, store, visitor
 from pages.widgets.canvas import canvas, drawing_on
 from pages.widgets.gallery import page_of
 from pages.widgets.progress import show_jobs
@@ -27,7 +27,6 @@ _ENOUGH = 3  # examples of a new character
 _WORTH_PLACING = 0.03
 _LESSONS_A_PAGE = 48
 _NEWS = "taught_news"
-_WIDENED = "widened"  # how often a lesson has undone the narrowing
 
 
 def recognise() -> None:
@@ -51,15 +50,17 @@ def recognise() -> None:
 
 
 def _narrow(kinds: dict[str, list[str]]) -> list[str] | None:
+    linked = st.query_params.get("only")
+    st.session_state["narrowing"] = linked if linked in kinds else "Any"
     kind = st.segmented_control(
         "It is one of",
         ["Any", *kinds],
-        default="Any",
         required=True,
         label_visibility="collapsed",
-        key=f"narrowing_{st.session_state.get(_WIDENED)}",
+        key="narrowing",
+        on_change=lambda: selection.choose(only=st.session_state["narrowing"]),
     )
-    return kinds.get(kind)
+    return kinds.get(kind or "")
 
 
 def _choose_recogniser() -> Trained | None:
@@ -72,7 +73,7 @@ def _choose_recogniser() -> Trained | None:
         return (
             f"{datasets.get(trained.dataset)}: recogniser {trained.number}"
             if trained
-            else "Starter: 0–9, a–z, A–Z"
+            else "Built in: 0–9, a–z, A–Z"
         )
 
     return selection.pick("Recogniser", "recogniser", {"starter": None} | known, words, width=320)
@@ -101,7 +102,8 @@ def _pad(
     with right:
         sheet(views.render("answer", ranked, familiar), "answer")
         # These stay in place while the canvas is empty, as mounting them would delay the answer.
-        _teach(drawing, trained, alphabet)
+        if visitor.may_edit():
+            _teach(drawing, trained, alphabet)
         likely = [label for label, chance in ranked if chance >= _WORTH_PLACING]
         sheet(
             _placed(drawing, likely, placings, dataset_name) if drawing and familiar else Markup(),
@@ -139,10 +141,10 @@ def _teach(drawing: Ink | None, trained: Trained | None, alphabet: list[str] | N
         try:
             lessons.teach(store.workspace(), home, example)
         except InkatlasError as error:
-            st.error(plain(str(error)))
+            visitor.show_error(error)
             return
         if alphabet and label not in alphabet:
-            st.session_state[_WIDENED] = st.session_state.get(_WIDENED, 0) + 1
+            selection.choose(only=None)
         more = _ENOUGH - len(store.lessons(home).characters[label])
         st.session_state[_NEWS] = f"Learnt that this is “{label}”."
         if more > 0 and label not in store.labels_of(trained):
@@ -151,14 +153,21 @@ def _teach(drawing: Ink | None, trained: Trained | None, alphabet: list[str] | N
 
 
 def _show_lessons(taught: Ink, home: str) -> None:
-    with st.expander(f"What it has been taught ({count(len(taught), 'example')})"):
+    title = f"What it has been taught ({count(len(taught), 'example')})"
+    with st.expander(title, key="lessons_open", on_change="rerun", bind="query-params"):
         st.caption("An example sways the answer only for drawings that are like it.")
         newest = np.arange(len(taught))[::-1]
         shown = newest[page_of(len(newest), _LESSONS_A_PAGE, "lessons")]
         ids, labels = (taught.fields[name][shown] for name in ("sample", "label"))
         rows = list(zip(ids, labels, views.pictures(taught, shown), strict=True))
-        sheet(
-            views.render("lessons", rows),
-            "lessons",
-            lambda picked: lessons.forget(store.workspace(), home, [picked]),
-        )
+        picked = sheet(views.render("lessons", rows), "lessons", edits=True)
+    if picked in ids.tolist():
+        _confirm_forget(home, picked, labels[ids == picked][0])
+
+
+@st.dialog("Forget this example?")
+def _confirm_forget(home: str, lesson: str, label: str) -> None:
+    st.write(plain(f"This drawing of “{label}” will be deleted. That cannot be undone."))
+    if st.button("Forget the example", type="primary"):
+        lessons.forget(store.workspace(), home, [lesson])
+        st.rerun()

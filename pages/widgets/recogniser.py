@@ -17,6 +17,7 @@ from pages.widgets.gallery import page_of
 from pages.widgets.progress import show_jobs
 from pages.widgets.settings import settings_form
 from pages.widgets.sheet import sheet
+from pages.widgets.visitor import edit_button, may_edit
 
 _MISTAKES_A_PAGE = 48
 
@@ -26,12 +27,12 @@ def train_recogniser(dataset: Dataset) -> None:
         "A recogniser says which character a drawing is. Train one on this dataset, in any script, "
         "to use on the Draw page. It follows your corrections, and skips excluded samples."
     )
-    settings = settings_form(RecogniserSettings)
+    settings = settings_form(RecogniserSettings) if may_edit() else RecogniserSettings()
     stored = [each for each in store.recognisers() if each.dataset == dataset.id]
-    if st.button("Train a recogniser", type="primary"):
+    if edit_button("Train a recogniser", type="primary"):
         key = recognisers.recogniser_key(dataset, store.edits(dataset), settings)
+        selection.choose(recogniser=key)
         if any(each.id == key for each in stored):
-            selection.choose(recogniser=key)
             st.toast("This recogniser was already stored, so it opened at once.")
         else:
             job = jobs.start_training(store.workspace(), dataset.id, key, settings)
@@ -67,7 +68,7 @@ def _past(trained: Trained, current: bool, several: bool) -> None:
             st.button("Show", key=f"show_{trained.id}", on_click=selection.choose, kwargs=chosen)
         if st.button("Draw with it", key=f"draw_{trained.id}"):
             st.switch_page("pages/draw.py", query_params=selection.link() | chosen)
-        if st.button("Delete", key=f"delete_{trained.id}", type="tertiary"):
+        if edit_button("Delete", key=f"delete_{trained.id}", type="tertiary"):
             _confirm_delete(trained)
 
 
@@ -93,7 +94,7 @@ def _show_test(dataset: Dataset, trained: Trained, tested: Evaluation) -> None:
         "right, the label may be wrong."
     )
     pictured = st.container()
-    rows = mistakes[page_of(len(mistakes), _MISTAKES_A_PAGE, f"mistakes_{trained.id}")]
+    rows = mistakes[page_of(len(mistakes), _MISTAKES_A_PAGE, "mistakes")]
     pictures = views.pictures(store.ink(dataset), tested.samples[rows])
     answers = (tested.labels[rows], tested.predicted[rows], tested.probabilities[rows])
     with pictured:

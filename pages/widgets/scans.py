@@ -13,17 +13,22 @@ from core.scans.decoding import decode
 from core.scans.page import Box
 from core.workspace import pages
 from core.workspace.pages import Collection, StoredPage
-from pages.widgets import store
+from pages.widgets import store, visitor
 from pages.widgets.component import component
 from pages.widgets.progress import progress_bar
 
+_HTML = """
+<div class="frame" role="application" aria-label="The page. {0}">
+  <p class="keys"><span>{0}</span></p><img alt="The page">
+</div>
+""".format("Arrows move a box, with Shift they size it, and Enter takes it.")
 _SHOWN = (1600, 2400)  # pixels at most
 
 
 def collections() -> list[Collection]:
     """The first visit gets the demo's."""
     welcomed = store.workspace().folder / "welcomed-to-scans"
-    if not welcomed.exists():
+    if not welcomed.exists() and visitor.may_edit():
         if not _collections(store.stamp()):
             open_demo()
         welcomed.touch()
@@ -60,8 +65,8 @@ def boxable(
             left, top, right, bottom = np.clip(np.array(box, float), 0, 1).round(5).tolist()
             on_box((left, top, right, bottom))
 
-    html = '<div class="frame"><img alt="The page"></div>'
-    component("boxes", html)(data={"image": image, "boxes": boxes}, key=key, on_box_change=boxed)
+    data = {"image": image, "boxes": boxes, "locked": not visitor.may_edit()}
+    component("boxes", _HTML)(data=data, key=key, on_box_change=boxed)
 
 
 @st.cache_resource(max_entries=2, show_spinner=False)
@@ -74,14 +79,14 @@ def _pages(stamp: str, collection_id: str) -> list[StoredPage]:
     return pages.list_pages(store.workspace(), collection_id)
 
 
-@st.cache_resource(max_entries=16, show_spinner=False)
+@st.cache_resource(max_entries=16, show_spinner="Opening the page…")
 def _original(file_hash: str, frame: int, turns: int, _page: StoredPage) -> str:
     picture = decode(pages.load_page(store.workspace(), _page))
     picture.thumbnail(_SHOWN, Image.Resampling.BILINEAR)
     return image_uri(picture, "JPEG")
 
 
-@st.cache_resource(max_entries=16, show_spinner=False)
+@st.cache_resource(max_entries=16, show_spinner="Parting the ink from the paper…")
 def _kept_ink(key: str, _page: StoredPage) -> str | None:
     try:
         picture = Image.fromarray(255 - 255 * ink_of(pages.load_page(store.workspace(), _page)))

@@ -1,5 +1,6 @@
 """What is on show, such as the dataset and run. The URL is the only place where that is kept."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
@@ -14,10 +15,11 @@ from core.styles.settings import AtlasSettings, StyleSettings
 from core.workspace import datasets, jobs
 from core.workspace.datasets import Dataset
 from core.workspace.runs import Run
-from pages.widgets import store
+from pages.widgets import store, visitor
 from pages.widgets.sheet import sheet
 
-_NAMES = ("dataset", "run", "character", "recogniser", "collection", "reference")
+_NAMES = ("dataset", "run", "character", "recogniser", "collection", "reference", "next")
+_PARTS = ("threshold", "browse")  # of a view, like its page numbers
 _Option = TypeVar("_Option")
 _ROOM = 300  # for buttons, in characters of text
 
@@ -28,12 +30,31 @@ def link() -> dict[str, str]:
 
 
 def choose(**values: str | None) -> None:
-    """Change the URL, where None drops a name. Names that widgets bind to it stay as they are."""
+    """Change the URL, where None drops a name. Names that widgets bind to it stay as they are.
+
+    Another view starts on its first page, with no trial threshold and no open gallery.
+    """
+    if any(not _is_part(name) and to != st.query_params.get(name) for name, to in values.items()):
+        values = dict.fromkeys(filter(_is_part, st.query_params)) | values
+    _write(values)
+
+
+def _is_part(name: str) -> bool:
+    return name in _PARTS or name.endswith("_page")
+
+
+def _write(values: Mapping[str, str | None]) -> None:
     changed = {name: value for name, value in values.items() if value != st.query_params.get(name)}
     if given := {name: value for name, value in changed.items() if value is not None}:
         st.query_params.update(given)
     for name in changed.keys() - given.keys():
         del st.query_params[name]
+
+
+def number(name: str) -> float | None:
+    """None if the URL lacks it, or holds anything else there."""
+    text = st.query_params.get(name, "")
+    return float(text) if re.fullmatch(r"[0-9]{1,9}(\.[0-9]{1,9})?", text) else None
 
 
 def dataset() -> Dataset | None:
@@ -44,29 +65,41 @@ def dataset() -> Dataset | None:
 
 
 def run() -> Run | None:
+    """The one that this visitor has waited for, else the one in the URL, else the newest."""
     known = store.runs_of(current) if (current := dataset()) else []
-    wanted = (found for found in known if found.id == st.query_params.get("run"))
+    ids = st.query_params.get("next"), st.query_params.get("run")
+    wanted = (found for each in ids for found in known if found.id == each)
     return next(wanted, known[0] if known else None)
 
 
 def settle() -> None:
     """Spell out the selection in the URL. The very first visit gets the demo."""
     welcomed = store.workspace().folder / "welcomed"
-    if not welcomed.exists():
+    if not welcomed.exists() and visitor.may_edit():
         if not store.all_datasets():
             open_demo()
         welcomed.touch()
+    waiting = _is_waiting()  # first, since a job saves its run before it ends
     chosen = {"dataset": dataset(), "run": run()}
     ids = {name: found.id if found else None for name, found in chosen.items()}
     for name, found in ids.items():
-        if st.query_params.get(name, found) != found:
+        if found not in (st.query_params.get(name, found), st.query_params.get("next", "")):
             st.toast(f"The {name} in that link is not in this workspace.")
             break
-    choose(**ids)
+    _write(ids if waiting else ids | {"next": None})
+
+
+def _is_waiting() -> bool:
+    if "next" not in st.query_params or (current := dataset()) is None:
+        return False
+    return any(
+        job.request().get("run") == st.query_params["next"] and job.status().active
+        for job in jobs.jobs_of(store.workspace(), current.id, "styles")
+    )
 
 
 def watched_jobs() -> set[jobs.Job]:
-    """Those whose end this visitor is waiting for."""
+    """Those that this visitor has seen running."""
     return st.session_state.setdefault("watched_jobs", set())
 
 
@@ -76,16 +109,20 @@ def open_demo() -> None:
 
 
 def start_run(of: Dataset, settings: StyleSettings) -> None:
-    """Select the run if it is stored, and else start the job that makes it."""
+    """Select the run if it is stored, and else start the job that makes it.
+
+    The URL names the awaited run as `next`, so that it opens after a reload, and for nobody else.
+    """
     run_id = settings.run_key(of.digest)
     if any(found.id == run_id for found in store.runs_of(of)):
-        choose(dataset=of.id, run=run_id)
+        choose(dataset=of.id, run=run_id, next=None)
         st.toast("This run was already stored, so it opened at once.")
         return
     job = jobs.start_styles(store.workspace(), of.id, of.digest, settings)
     watched_jobs().add(job)
     if st.query_params.get("dataset") != of.id:
         choose(dataset=of.id, run=None, character=None)
+    _write({"next": run_id})
 
 
 def pick(

@@ -28,6 +28,7 @@ from core.workspace.edits import load_edits
 from core.workspace.lessons import load_lessons
 from core.workspace.recognisers import Trained, list_recognisers, load_evaluation, recogniser_file
 from core.workspace.runs import Run
+from pages.widgets import visitor
 
 if TYPE_CHECKING:
     from core.recognition.answers import Classifier
@@ -35,7 +36,8 @@ if TYPE_CHECKING:
 
 
 def workspace() -> Workspace:
-    return Workspace.at()
+    """As the visitor holds it: it refuses what their role may not do."""
+    return Workspace.at().held_by(visitor.role())
 
 
 def all_datasets() -> list[Dataset]:
@@ -143,7 +145,8 @@ def warm_up() -> None:
 
 def stamp() -> str:
     """Changes with every write to the workspace."""
-    return repr((workspace().folder, workspace().stamp()))
+    held = workspace()
+    return repr((held.folder, held.stamp()))
 
 
 @st.cache_resource(max_entries=2, show_spinner=False)
@@ -166,7 +169,7 @@ def _characters(run_id: str) -> dict[str, Character]:
     return runs.load_characters(workspace(), run_id)
 
 
-@st.cache_resource(max_entries=6, show_spinner=False)
+@st.cache_resource(max_entries=6, show_spinner="Opening the run…")
 def _findings(
     dataset_id: str, run_id: str, state: str, _dataset: Dataset, _run: Run, _log: list[Edit]
 ) -> Findings:
@@ -196,7 +199,7 @@ def _styles(
     return styles_of(_findings.ink, character, examples, cluster_examples, evidence)
 
 
-@st.cache_resource(max_entries=4, show_spinner=False)
+@st.cache_resource(max_entries=4, show_spinner="Counting who uses each style…")
 def _usage(key: str, _findings: Findings) -> Usage:
     return Usage.of(_findings)
 

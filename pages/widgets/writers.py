@@ -19,7 +19,7 @@ from core.writers.documents import Content, Document
 from core.writers.evaluation import Result
 from core.writers.methods import METHODS
 from core.writers.verifier import Profiles, Verifier
-from pages.widgets import store
+from pages.widgets import store, visitor
 from pages.widgets.progress import progress_bar, show_job
 
 _EXCERPT = (1500, 420)  # pixels of a page's writing
@@ -47,7 +47,9 @@ def require_verifier(
         st.write(
             "This method learns from the reference collection first. That is needed only once."
         )
-        if (METHODS[method].quick and not job.request()) or st.button("Train it", type="primary"):
+        if not visitor.may_edit():
+            st.write("Someone with the edit link has to open this view before you can.")
+        elif (METHODS[method].quick and not job.request()) or st.button("Train it", type="primary"):
             jobs.start_writers(job, "verifier", [method], reference.id)
             st.rerun()
     st.stop()
@@ -86,7 +88,7 @@ def codebook(reference: Source | None, documents: Sequence[Document]) -> FloatAr
     """The reference's or, without one, one made of the documents themselves."""
     if reference:
         return _codebook(verifiers.codebook_key(reference), reference)
-    return train_codebook([content(each).writing for each in documents], np.random.default_rng(0))
+    return _own_codebook([each.key for each in documents], documents)
 
 
 def excerpt(document: Document) -> str:
@@ -94,7 +96,7 @@ def excerpt(document: Document) -> str:
     return _excerpt(document.key, document)
 
 
-@st.cache_resource(max_entries=6, show_spinner=False)
+@st.cache_resource(max_entries=6, show_spinner="Opening the documents…")
 def _source(stamp: str, source_id: str) -> Source:
     return verifiers.stored_source(store.workspace(), source_id)
 
@@ -104,7 +106,7 @@ def _keys(stamp: str) -> set[str]:
     return verifiers.stored_keys(store.workspace())
 
 
-@st.cache_resource(max_entries=3, show_spinner=False)
+@st.cache_resource(max_entries=3, show_spinner="Loading the method…")
 def _verifier(key: str, _method: str, _reference: Source) -> Verifier:
     return verifiers.ensure_verifier(store.workspace(), _method, _reference)
 
@@ -114,12 +116,17 @@ def _codebook(key: str, _reference: Source) -> FloatArray:
     return verifiers.ensure_codebook(store.workspace(), _reference)
 
 
+@st.cache_resource(max_entries=8, show_spinner="Sorting the fragments of letters…")
+def _own_codebook(keys: list[str], _documents: Sequence[Document]) -> FloatArray:
+    return train_codebook([content(each).writing for each in _documents], np.random.default_rng(0))
+
+
 @st.cache_resource(max_entries=16, show_spinner=False)
 def _result(key: str, _method: str, _tested: Source, _reference: Source | None) -> Result:
     return verifiers.ensure_result(store.workspace(), _method, _tested, _reference)
 
 
-@st.cache_resource(max_entries=32, show_spinner=False)
+@st.cache_resource(max_entries=32, show_spinner="Reading the writing…")
 def _content(key: str, _document: Document) -> Content:
     return _document.read()
 
