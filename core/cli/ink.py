@@ -1,11 +1,11 @@
-"""`inspect`, `convert` and `import`."""
+"""`inspect`, `convert`, `import` and `download`."""
 
 import argparse
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from core.cli import sources
-from core.cli.terminal import say
+from core.cli.terminal import Ticker, say
 from core.report.wording import contents, count
 
 
@@ -37,7 +37,21 @@ def import_(args: argparse.Namespace) -> None:
     reading = sources.require_ink(args, sources.read(args))
     dataset, added = import_ink(Workspace.at(args.workspace), args.name, reading)
     news = f"Added {count(added, 'sample')}" if added else "These files were already imported"
-    if args.flip_y and not added:
-        news += ", and stay as they were. To flip them, import under a new name"
+    if (args.flip_y or args.turn) and not added:
+        news += ", and stay as they were. To turn them, import under a new name"
     held = contents(dataset.samples, dataset.labels, dataset.writers)
     say(f'{news}. "{dataset.name}" holds {held}.')
+
+
+def download(args: argparse.Namespace) -> None:
+    from core.ink.download import UJI, download
+    from core.workspace.database import Workspace
+    from core.workspace.datasets import checked_name, dataset_with
+
+    wanted = replace(UJI, url=args.url or UJI.url, sha256=args.sha256 or UJI.sha256)
+    name = checked_name(args.name or wanted.name)
+    say(f"Downloading {wanted.url}")
+    reading = download(wanted, Ticker())
+    dataset = dataset_with(Workspace.at(args.workspace), reading, name)
+    held = contents(dataset.samples, dataset.labels, dataset.writers)
+    say(f'The checksum is right. "{dataset.name}" holds {held}. {wanted.credit}')

@@ -9,22 +9,30 @@ from typing import TYPE_CHECKING
 
 from core.cli.terminal import Ticker, say
 from core.errors import InkatlasError
-from core.ink.reading import InkFile, Reading, Rejection, demo_file, read_sources
+from core.ink.formats.columns import parse_choices
+from core.ink.orientation import likely_turn
+from core.ink.reading import Hints, InkFile, Reading, Rejection, demo_file, read_sources
 
 if TYPE_CHECKING:
     from core.workspace.datasets import Dataset
 
 _DEMO = re.compile(r"demo(?::([0-9]{1,9}))?")
+_FOR_FILES = ("turn", "columns", "names", "labels")
 
 
 def read(args: argparse.Namespace) -> Reading:
     """A source is `demo`, else a path if there is one, else a dataset's name."""
     paths = [Path(source) for source in args.sources if is_path(source)]
     others = [_stored(args, source) for source in args.sources if not is_path(source)]
-    reading = read_sources(paths, args.only, Ticker())
+    hints = Hints(parse_choices(args.columns), args.names, args.labels)
+    reading = read_sources(paths, args.only, Ticker(), hints if paths else None)
+    for message in (*reading.rejected, *reading.notes):
+        say(message)
+    if args.turn:
+        reading = reading.turned(args.turn)
+    elif turn := likely_turn([file.ink for file in reading.files]):
+        say(f"The writing runs down the page. If the tablet lay on its side, add --turn {turn}.")
     reading.files += others
-    for rejection in reading.rejected:
-        say(rejection)
     return reading.flipped() if args.flip_y else reading
 
 
@@ -42,7 +50,7 @@ def check_strict(args: argparse.Namespace, rejected: Sequence[Rejection]) -> Non
 
 def check_out(args: argparse.Namespace, *more_sources: str) -> None:
     """A result never takes the place of what it was made from."""
-    out, given = args.out.resolve(), [*args.sources, *more_sources]
+    out, given = args.out.resolve(), [*args.sources, *more_sources, *getattr(args, "labels", ())]
     if out.is_dir() or (out.exists() and any(out.is_relative_to(Path(s).resolve()) for s in given)):
         raise InkatlasError(f"{args.out} is a folder or one of the sources. Choose another --out.")
 
@@ -59,7 +67,10 @@ def named_dataset(args: argparse.Namespace, source: str) -> "Dataset | None":
     workspace = Workspace.at(args.workspace)
     if is_path(source) or _DEMO.fullmatch(source) or not workspace.file.exists():
         return None
-    return next((found for found in list_datasets(workspace) if found.name == source), None)
+    dataset = next((found for found in list_datasets(workspace) if found.name == source), None)
+    if dataset and (flags := [f"--{each}" for each in _FOR_FILES if getattr(args, each, None)]):
+        say(f'"{source}" is a dataset and stays as it is. Only files take {" and ".join(flags)}.')
+    return dataset
 
 
 def is_path(source: str) -> bool:
@@ -68,13 +79,17 @@ def is_path(source: str) -> bool:
 
 
 def _stored(args: argparse.Namespace, source: str) -> InkFile:
+    """A dataset comes with the labels that were given or corrected by hand."""
+    from core.curation.labels import relabelled
     from core.workspace.database import Workspace
     from core.workspace.datasets import load_ink
+    from core.workspace.edits import load_edits
 
     if dataset := named_dataset(args, source):
-        return InkFile(
-            dataset.name, dataset.digest, load_ink(Workspace.at(args.workspace), dataset)
-        )
+        workspace = Workspace.at(args.workspace)
+        imported = load_ink(workspace, dataset)
+        ink = relabelled(imported, load_edits(workspace, dataset.id))
+        return InkFile(dataset.name, dataset.digest if ink is imported else ink.digest, ink)
     if demo := _DEMO.fullmatch(source):
         say("The demo is synthetic handwriting.")
         return demo_file(int(demo[1] or 0))

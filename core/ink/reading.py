@@ -2,7 +2,8 @@
 
 import hashlib
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import cache, cached_property, partial
@@ -12,22 +13,37 @@ import numpy as np
 
 from core import limits
 from core.arrays import BoolArray, texts
-from core.errors import BadFileError
+from core.errors import BadFileError, InkatlasError
+from core.ink import naming, side_tables
 from core.ink.collection import MIXED, Ink
 from core.ink.files import Files, Loader, decode, is_clutter, is_zip, read_file, relative_names
-from core.ink.formats import crops
+from core.ink.formats import crops, table
+from core.ink.formats.columns import ColumnsError
 from core.ink.formats.known import FORMATS, UNKNOWN
+from core.ink.orientation import turned
+from core.ink.side_tables import SideTable
 from core.progress import Progress, silent
 
 DEMO_NAME = "Demo (synthetic)"
 
 PAPERWORK = re.compile(r"readme|licen[cs]e|copying|\.(names|md)$", re.IGNORECASE)
 
+_EMPTY = "the file is empty."
+
 
 @dataclass(frozen=True)
 class Upload:
     name: str
     data: bytes
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the user says of files that do not speak for themselves."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)  # role: heading
+    names: str = ""  # a `NamePattern`
+    labels: Sequence[Path | Upload] = ()  # side tables for all the sources
 
 
 @dataclass(frozen=True)
@@ -53,6 +69,9 @@ class Reading:
 
     files: list[InkFile] = field(default_factory=list)
     rejected: list[Rejection] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # on side tables that fit only in part
+    headings: list[str] = field(default_factory=list)  # of all the tables, read or not
+    unmapped: bool = False  # whether a table was rejected for its headings
 
     def distinct(self, known: Collection[str] = ()) -> list[InkFile]:
         """The files, each once, without those whose key is known."""
@@ -64,7 +83,13 @@ class Reading:
         return join_files(self.distinct())
 
     def flipped(self) -> "Reading":
-        return replace(self, files=[replace(f, ink=f.ink.flipped()) for f in self.files])
+        return self._with(Ink.flipped)
+
+    def turned(self, turn: str) -> "Reading":
+        return self._with(partial(turned, turn=turn))
+
+    def _with(self, change: Callable[[Ink], Ink]) -> "Reading":
+        return replace(self, files=[replace(file, ink=change(file.ink)) for file in self.files])
 
 
 def demo_file(seed: int = 0) -> InkFile:
@@ -79,6 +104,12 @@ def join_files(files: Sequence[InkFile], held: Ink | None = None) -> Ink:
     Such a sample has the same id, label, writer and ink. Where a file reuses ids for other samples,
     its name goes before them.
     """
+    if (
+        held is None
+        and len(files) == 1
+        and len(set(files[0].ink.fields["sample"].tolist())) == len(files[0].ink)
+    ):
+        return files[0].ink
     used = {} if held is None else dict.fromkeys(held.fields["sample"], held)
     parts = []
     for file in files:
@@ -110,16 +141,36 @@ def _already_in(used: dict[str, Ink], file: InkFile) -> BoolArray:
 
 
 def read_sources(
-    sources: Sequence[Path | Upload], only: Sequence[str] = (), progress: Progress = silent
+    sources: Sequence[Path | Upload],
+    only: Sequence[str] = (),
+    progress: Progress = silent,
+    hints: Hints | None = None,
 ) -> Reading:
     """Read every file of the sources or, inside folders and ZIPs, those that match `only`."""
-    reading = Reading()
+    reading, hints = Reading(), hints or Hints()
+    pattern = naming.NamePattern(hints.names) if hints.names else None
+    loose = _loose_tables(sources)
+    given = [_given_table(source) for source in (*loose, *hints.labels)]
+    sources = [source for source in sources if source not in loose]
+    beside: list[tuple[str, SideTable]] = []
     for files in open_sources(sources, reading):
-        names = [name for name in files.loaders if is_picked(name, files, only)]
-        if files.name and not names:
+        files.noted[table.CHOSEN] = hints.columns
+        tables = side_tables.tables_in(files)
+        names = [n for n in files.loaders if n not in tables and is_picked(n, files, only)]
+        if files.name and not names and (only or not tables):
             cause = f"no file in it matches {' or '.join(only)}." if only else "it is empty."
             reading.rejected.append(Rejection(files.name, cause))
-        _read_all(files, names, reading, progress)
+        _Reader(files, reading, pattern, given).read_all(names, progress)
+        for name, found in tables.items():
+            if isinstance(found, SideTable):
+                beside.append((_place_of(name, files), found))
+            else:
+                reading.rejected.append(Rejection(_place_of(name, files), str(found)))
+        reading.headings = list(
+            dict.fromkeys([*reading.headings, *files.noted.get(table.HEADINGS, ())])
+        )
+    for name, found in (*((each.name, each) for each in given), *beside):
+        _account_for(name, found, reading, picked=bool(only))
     if any(file.ink.images is None for file in reading.files):
         images = [file for file in reading.files if file.ink.images is not None]
         reading.files = [file for file in reading.files if file.ink.images is None]
@@ -149,7 +200,10 @@ def open_sources(sources: Sequence[Path | Upload], reading: Reading) -> Iterator
     names = iter(relative_names(source for source in singles if isinstance(source, Path)))
     files = Files("")
     for source in singles:
-        files.add(next(names) if isinstance(source, Path) else source.name, _loader(source))
+        name = next(names) if isinstance(source, Path) else source.name
+        files.add(name, _loader(source))
+        if isinstance(source, Path):
+            files.noted["folder"] = source.absolute().as_posix().removesuffix(name).rstrip("/")
     yield files
 
 
@@ -162,23 +216,98 @@ def is_picked(name: str, files: Files, only: Sequence[str]) -> bool:
     return not (only and files.name) or any(fnmatchcase(s, g) for s in spellings for g in only)
 
 
-def _read_all(files: Files, names: list[str], reading: Reading, progress: Progress) -> None:
-    results: dict[str, tuple[str, Ink] | Rejection | None] = {}
-    for done, name in enumerate(names):
-        progress("Reading files", done, len(names))
-        if name not in files.included:
-            results[name] = _read_one(files, name)
-    places: dict[str, dict[str, int]] = {}
-    for name, result in results.items():
-        if isinstance(result, Rejection):
-            # A file in an include cycle is both a part and a reject. It must not vanish.
-            if name not in files.included or "includes are nested" in result.reason:
-                reading.rejected.append(result)
-        elif result is not None and name not in files.included:
-            key, ink = result
-            equal = places.setdefault(key, {})
-            number = equal.setdefault(_place(name, ink) if files.name else "", len(equal))
-            reading.files.append(InkFile(name, f"{key}:{number}", ink))
+def _loose_tables(sources: Sequence[Path | Upload]) -> list[Path | Upload]:
+    """A `labels.csv` that is given beside folders or ZIPs is meant for what they hold."""
+    if not any(is_zip(s.name) or (isinstance(s, Path) and s.is_dir()) for s in sources):
+        return []
+    named = [s for s in sources if side_tables.is_named(s.name) and "/" not in s.name]
+    return [s for s in named if side_tables.tables_in(Files("", {s.name: _loader(s)}))]
+
+
+def _given_table(source: Path | Upload) -> SideTable:
+    files = Files("", {source.name: _loader(source)})
+    try:
+        return SideTable.parse(source.name, files.read(source.name))
+    except BadFileError as error:
+        raise InkatlasError(str(Rejection(source.name, str(error)))) from error
+
+
+def _account_for(name: str, found: SideTable, reading: Reading, picked: bool) -> None:
+    """Say so if rows were for nothing that was read, unless the user picked only some files."""
+    unused = found.unused()
+    if unused and not picked:
+        such = f'{found.key} that was read, such as "{unused[0][:80]}".'
+        if found.used:
+            rows = "1 row names" if len(unused) == 1 else f"{len(unused):,} rows name"
+            reading.notes.append(f"{name}: {rows} no {such}")
+        else:
+            reading.rejected.append(Rejection(name, f"its rows name no {such}"))
+
+
+def _place_of(name: str, files: Files) -> str:
+    return f"{files.name}/{name}" if files.name else name
+
+
+@dataclass(frozen=True)
+class _Reader:
+    """Of one folder, one ZIP, or the files given singly."""
+
+    files: Files
+    reading: Reading
+    pattern: naming.NamePattern | None
+    given: Sequence[SideTable]
+
+    def read_all(self, names: list[str], progress: Progress) -> None:
+        files = self.files
+        results: dict[str, tuple[str, Ink] | Rejection | None] = {}
+        for done, name in enumerate(names):
+            progress("Reading files", done, len(names))
+            if name not in files.included:
+                results[name] = self._outcome(name)
+        places: dict[str, dict[str, int]] = {}
+        for name, result in results.items():
+            if isinstance(result, Rejection):
+                # A file in an include cycle is both a part and a reject. It must not vanish.
+                if name not in files.included or "includes are nested" in result.reason:
+                    self.reading.rejected.append(result)
+            elif result is not None and name not in files.included:
+                key, ink = result
+                equal = places.setdefault(key, {})
+                number = equal.setdefault(_place(name, ink) if files.name else "", len(equal))
+                self.reading.files.append(InkFile(name, f"{key}:{number}", ink))
+
+    def _outcome(self, name: str) -> tuple[str, Ink] | Rejection | None:
+        """A file's key and ink, or why it has none. None for a collection's README and the like."""
+        try:
+            ink = self._read(name)
+        except BadFileError as error:
+            unknown = isinstance(error, ColumnsError) or str(error) in (UNKNOWN, _EMPTY)
+            unknown |= name.lower().endswith((".names", ".md"))  # which may quote the format
+            if unknown and self.files.name and PAPERWORK.search(PurePosixPath(name).name):
+                return None
+            self.reading.unmapped |= isinstance(error, ColumnsError)
+            return Rejection(_place_of(name, self.files), " ".join(str(error).split()))
+        return _key(name, ink), ink
+
+    def _read(self, name: str) -> Ink:
+        files, data = self.files, self.files.read(name)
+        path = f"{files.noted.get('folder') or files.name.removesuffix('.zip')}/{name}".lstrip("/")
+        tables = [(each, path) for each in self.given]
+        if crops.is_image(data):
+            tables[:0] = filter(None, [side_tables.nearest(name, files)])
+            listed = any(each.key != "writer" for each, _ in tables)
+            ink = crops.read(data, name, files, by_folder=not (listed or self.pattern))
+        else:
+            with suppress(BadFileError):  # The table is rejected, and pen ink stands without it.
+                tables[:0] = filter(None, [side_tables.nearest(name, files)])
+            head = decode(data[: 2**16], errors="replace")
+            reader = next((reader for reader in FORMATS if reader.recognises(head)), None)
+            if reader is None:
+                raise BadFileError(UNKNOWN if head.strip() else _EMPTY)
+            ink = reader.read(data, name, files)
+            _check(ink)
+        from_name = self.pattern.facts(path) if self.pattern else {}
+        return naming.tidied(naming.described(ink, from_name, tables, name))
 
 
 def _place(name: str, ink: Ink) -> str:
@@ -186,27 +315,6 @@ def _place(name: str, ink: Ink) -> str:
     if _names_its_samples(name, ink):
         return ""
     return name if len(ink) == 1 else str(PurePosixPath(name).parent)
-
-
-def _read_one(files: Files, name: str) -> tuple[str, Ink] | Rejection | None:
-    """A file's key and ink, or why it has none. None for a collection's README and the like."""
-    try:
-        data = files.read(name)
-        if crops.is_image(data):
-            ink = crops.read(data, name, files)
-            return _key(name, ink), ink
-        head = decode(data[: 2**16], errors="replace")
-        reader = next((reader for reader in FORMATS if reader.recognises(head)), None)
-        if reader is None:
-            if files.name and PAPERWORK.search(PurePosixPath(name).name):
-                return None
-            raise BadFileError(UNKNOWN if head.strip() else "the file is empty.")
-        ink = reader.read(data, name, files)
-        _check(ink)
-    except BadFileError as error:
-        place = f"{files.name}/{name}" if files.name else name
-        return Rejection(place, " ".join(str(error).split()))
-    return _key(name, ink), ink
 
 
 def _key(name: str, ink: Ink) -> str:
@@ -234,5 +342,5 @@ def _check(ink: Ink) -> None:
             f'sample "{ink.fields["sample"][sizes.argmax()]}" has {sizes.max():,} points, and '
             f"the limit is {limits.POINTS_PER_SAMPLE:,}. Is a `sample` column missing?"
         )
-    if not np.abs(ink.xy).max() <= limits.COORDINATE:
+    if not -limits.COORDINATE <= ink.xy.min() <= ink.xy.max() <= limits.COORDINATE:
         raise BadFileError(f"a coordinate is not a number within ±{limits.COORDINATE:g}.")

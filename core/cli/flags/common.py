@@ -32,6 +32,30 @@ def with_sources(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
         "--only", action="append", default=[], metavar="GLOB", help="pick files in a folder or ZIP"
     )
     parser.add_argument("--flip-y", action="store_true", help="turn upside-down ink over")
+    parser.add_argument(
+        "--turn", choices=("left", "right", "half", "swap"), help="turn ink, or swap its x and y"
+    )
+    parser.add_argument(
+        "--columns",
+        action="append",
+        default=[],
+        metavar="ROLE=HEADING",
+        help="say what a table's columns hold, as in x=PosX,y=PosY,down=Tip",
+    )
+    parser.add_argument(
+        "--names",
+        default="",
+        metavar="PATTERN",
+        help="take labels and writers from paths, as in '{writer}/{label}_*.csv'",
+    )
+    parser.add_argument(
+        "--labels",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help="a table of labels, writers and metadata by `file`, `sample` or `writer`",
+    )
     parser.add_argument("--strict", action="store_true", help="stop at any bad file")
     return parser
 

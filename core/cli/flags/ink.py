@@ -9,8 +9,22 @@ def add(command: Command) -> None:
     inspect = with_sources(command("inspect", "ink:inspect", "count what the sources hold"))
     inspect.add_argument("--json", action="store_true", help="print JSON")
 
-    convert = with_sources(command("convert", "ink:convert", "write ink as CSV or Parquet"))
-    convert.add_argument("--out", type=Path, required=True, metavar="FILE")
+    convert = with_sources(
+        command("convert", "ink:convert", "write ink as CSV, Parquet, JSON Lines or InkML")
+    )
+    convert.add_argument(
+        "--out",
+        type=Path,
+        required=True,
+        metavar="FILE",
+        help="ending in .csv, .tsv, .parquet, .jsonl or .inkml",
+    )
 
     load = with_sources(command("import", "ink:import_", "keep ink as a dataset"))
     load.add_argument("--name", required=True, help="a new dataset, or one to add to")
+
+    download = command("download", "ink:download", "fetch UJI Pen Characters v2 as a dataset")
+    download.add_argument("collection", nargs="?", choices=["uji-v2"], default="uji-v2")
+    download.add_argument("--name", help="default: the collection's own")
+    download.add_argument("--url", help="a mirror to fetch it from")
+    download.add_argument("--sha256", help="the checksum to expect, if that copy differs")

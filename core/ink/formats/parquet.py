@@ -1,6 +1,5 @@
 """The ink table as Parquet."""
 
-import numpy as np
 import pyarrow as pa
 
 from core import limits
@@ -8,6 +7,7 @@ from core.errors import BadFileError
 from core.ink.collection import Ink
 from core.ink.files import Files
 from core.ink.formats import table
+from core.ink.formats.cells import Rows
 
 
 def recognises(head: str) -> bool:
@@ -22,7 +22,7 @@ def read(data: bytes, name: str, files: Files) -> Ink:
         if file.metadata.num_rows > limits.POINTS_PER_FILE:
             raise BadFileError(f"it has over {limits.POINTS_PER_FILE:,} rows. Give it in parts.")
         flat = [field.name for field in file.schema_arrow if not pa.types.is_nested(field.type)]
-        cells = file.read(flat).rename_columns(table.check_header(flat))
-        return table.to_ink(table.Rows(cells, np.arange(len(cells)) + 1, "row"), name)
+        layout = table.layout_for(flat, files)
+        return table.to_ink(Rows(file.read(flat).rename_columns(layout.names)), layout, name)
     except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
         raise BadFileError(f"the Parquet file cannot be read ({error}).") from error

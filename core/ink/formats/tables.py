@@ -1,5 +1,5 @@
-"""The formats that hold a row for each point."""
+"""The formats that hold a row for each point. The last takes any table of numbers."""
 
-from core.ink.formats import delimited, parquet
+from core.ink.formats import delimited, parquet, records, spreadsheet, svc
 
-TABLES = (parquet, delimited)
+TABLES = (parquet, spreadsheet, records, svc, delimited)

@@ -1,0 +1,146 @@
+"""Importing ink, against DuckDB only reading the table and a plain Python reader of UNIPEN.
+
+The contenders take turns, and each figure is the best of its rounds.
+"""
+
+import fnmatch
+import gzip
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from pathlib import Path
+
+import duckdb
+import numpy as np
+
+from benchmarks.common import INKATLAS, LETTERS, LOWER_CASE, UNIPEN, ink, show
+from core.ink.reading import read_sources
+from core.ink.writing import write_ink
+from core.workspace.database import Workspace
+from core.workspace.datasets import import_ink, list_datasets
+
+_DUCKDB = "import duckdb, sys; duckdb.read_csv(sys.argv[1]).to_arrow_table()"
+
+
+def race(contenders, rounds):
+    """The least wall and CPU seconds of each. A contender prepares, then returns its work."""
+    times = {name: [] for name in contenders}
+    for _ in range(rounds):
+        for name, prepare in contenders.items():
+            with tempfile.TemporaryDirectory() as folder:
+                work = prepare(Path(folder))
+                wall, cpu = time.perf_counter(), time.process_time()
+                work()
+                times[name].append((time.perf_counter() - wall, time.process_time() - cpu))
+    return {name: np.min(each, axis=0) for name, each in times.items()}
+
+
+def ours(source, only=()):
+    def importing(folder):
+        workspace = Workspace(folder)
+        list_datasets(workspace)  # An empty workspace is made once, not at each import.
+        return lambda: import_ink(workspace, "Ink", read_sources([source], only))
+
+    return {
+        "reading into Ink": lambda _: lambda: read_sources([source], only).ink,
+        "importing into the workspace": importing,
+    }
+
+
+def process(*command):
+    return lambda: subprocess.run(command, check=True, capture_output=True)
+
+
+def command(source, *flags):
+    return lambda folder: process(
+        *INKATLAS, "import", source, *flags, "--name", "Ink", "--workspace", folder
+    )
+
+
+def table(title, path, rounds):
+    def peer(_):
+        connection = duckdb.connect()
+        return lambda: connection.read_csv(path).to_arrow_table()
+
+    times = race({"DuckDB": peer, **ours(path)}, rounds)
+    wall, cpu = times.pop("DuckDB")
+    show(f"{title}: DuckDB reading it", f"{wall:.3f} s, CPU {cpu:.3f} s")
+    for name, (w, c) in times.items():
+        show(f"{title}: {name}", f"{w:.3f} s ({w / wall:.2f}×), CPU {c:.3f} s ({c / cpu:.2f}×)")
+    whole = {"peer": lambda _: process(sys.executable, "-c", _DUCKDB, path), "ours": command(path)}
+    (peer_wall, _), (wall, _) = race(whole, 3).values()
+    verdict = f"{wall:.2f} s ({wall / peer_wall:.2f}× DuckDB's process, {peer_wall:.2f} s)"
+    show(f"{title}: whole `import` command", verdict)
+
+
+def plain_unipen(path, pattern):
+    """Each segment's label and strokes, a line at a time. An included file is parsed only once."""
+    archive, parsed, samples = zipfile.ZipFile(path), {}, []
+
+    def parse(name):
+        components, segments, points, down = [], [], None, False
+        for line in archive.read(name).decode("latin-1").splitlines():
+            words = line.split()
+            if not words:
+                continue
+            if not line.startswith("."):
+                if points is not None:
+                    if not points:
+                        components.append((down, points))
+                    points.append((float(words[0]), float(words[1])))
+                continue
+            down = words[0] == ".PEN_DOWN"
+            points = [] if down or words[0] == ".PEN_UP" else None
+            if words[0] == ".SEGMENT":
+                segments.append((words[2], line.partition('"')[2][:-1]))
+            elif words[0] == ".INCLUDE":
+                included = f"{name.partition('/')[0]}/include/{words[1]}"
+                if included not in parsed:
+                    parsed[included] = parse(included)[0]
+                components += parsed[included]
+        return components, segments
+
+    for name in fnmatch.filter(archive.namelist(), pattern):
+        components, segments = parse(name)
+        for delineation, label in segments:
+            strokes = []
+            for part in delineation.split(","):
+                ends = [end.partition(":") for end in part.split("-")]
+                (first, _, start), (last, _, end) = ends[0], ends[-1]
+                for number in range(int(first), int(last) + 1):
+                    down, points = components[number]
+                    a = int(start) if start and number == int(first) else 0
+                    b = int(end) + 1 if end and number == int(last) else None
+                    strokes += [points[a:b]] * down
+            samples += [(label, strokes)] * bool(strokes)
+    return samples
+
+
+def unipen(rounds):
+    plain, letters = plain_unipen(UNIPEN, LOWER_CASE), ink(UNIPEN, LOWER_CASE)
+    assert sum(len(stroke) for _, strokes in plain for stroke in strokes) == len(letters.xy)
+    del plain
+    contenders = {"plain": lambda _: lambda: plain_unipen(UNIPEN, LOWER_CASE)}
+    contenders |= ours(UNIPEN, [LOWER_CASE])
+    times = race(contenders | {"whole": command(UNIPEN, "--only", LOWER_CASE)}, rounds)
+    (wall, cpu), (whole, _) = times.pop("plain"), times.pop("whole")
+    show("UNIPEN 1c: plain Python reader", f"{wall:.2f} s, CPU {cpu:.2f} s")
+    for name, (w, c) in times.items():
+        show(
+            f"UNIPEN 1c: {name}",
+            f"{w:.2f} s ({wall / w:.1f}× faster), CPU {c:.2f} s ({cpu / c:.1f}×)",
+        )
+    show("UNIPEN 1c: whole `import` command", f"{whole:.2f} s ({wall / whole:.1f}× faster)")
+
+
+def main():
+    unipen(rounds=3)
+    with tempfile.TemporaryDirectory() as folder:
+        plain, large = Path(folder, "letters.csv"), Path(folder, "large.csv")
+        plain.write_bytes(gzip.decompress(LETTERS.read_bytes()))
+        write_ink(ink(UNIPEN, LOWER_CASE), large)
+        table("letters.csv.gz", LETTERS, rounds=7)
+        table("letters.csv", plain, rounds=7)
+        table(f"{len(ink(UNIPEN, LOWER_CASE).xy) / 1e6:.1f} million rows", large, rounds=3)

@@ -1,0 +1,142 @@
+"""A table's cells as numbers, and as runs of equal text."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from core import arrow
+from core.arrays import BoolArray, FloatArray, IntArray, TextArray, texts
+from core.errors import BadFileError
+
+_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+_MISSING = r"(?i)^(|na|nan|n/a|#n/a|null|none|-)$"
+_THOUSANDS = r"^-?[1-9]\d{0,2},\d{3}$"
+_CLOCK = r"^\d{1,2}:\d\d:\d\d([.,]\d+)?$"
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A table's cells, and where in the file each row stands."""
+
+    cells: pa.Table
+    places: IntArray | None = None  # None if they count from 1
+    unit: str = "row"  # what `places` counts: "line" or "row"
+    decimal_comma: bool = False  # whether "1,234" is known to be less than two
+
+    def place(self, row: int | np.integer) -> int:
+        return int(row + 1 if self.places is None else self.places[row])
+
+    def error(self, row: int | np.integer, cause: str) -> BadFileError:
+        return BadFileError(cause, self.place(row), self.unit)
+
+
+@dataclass(frozen=True)
+class Column:
+    """Text cells as codes into their distinct values, of which the first is ""."""
+
+    values: TextArray
+    codes: IntArray
+
+    @classmethod
+    def of(cls, cells: pa.ChunkedArray | pa.Array) -> "Column":
+        whole = cells.cast(pa.large_string())
+        whole = whole.combine_chunks() if isinstance(whole, pa.ChunkedArray) else whole
+        encoded = whole.dictionary_encode(null_encoding="encode")
+        found = [tidy(value or "") for value in encoded.dictionary.to_pylist()]
+        place = {value: i for i, value in enumerate(dict.fromkeys(["", *found]))}
+        codes = np.array([place[value] for value in found], np.int32)
+        return cls(texts(place), codes[arrow.to_numpy(encoded.indices)])
+
+    def filled(self) -> IntArray:
+        """The codes, each blank cell taking the value above it."""
+        return self.codes[last_where(self.codes > 0)]
+
+
+def tidy(text: str) -> str:
+    """Without spaces around it, and with plain line ends."""
+    return text.strip().replace("\r\n", "\n").replace("\r", "\n")
+
+
+def last_where(marked: BoolArray) -> IntArray:
+    """For each place, the nearest marked one at or before it, or else 0."""
+    return np.maximum.accumulate(np.where(marked, np.arange(len(marked)), 0))
+
+
+def changes(codes: IntArray | BoolArray) -> BoolArray:
+    return np.append(True, codes[1:] != codes[:-1])
+
+
+def cell_changes(cells: pa.ChunkedArray) -> BoolArray:
+    """Whether each cell differs from the one above."""
+    if cells.null_count or pa.types.is_dictionary(cells.type):
+        return changes(Column.of(cells).codes)
+    return np.append(True, arrow.to_numpy(pc.not_equal(cells[1:], cells[:-1])))
+
+
+def numbers(rows: Rows, name: str, gaps: bool = False, times: bool = False) -> FloatArray:
+    """A numeric column, with NaN in its gaps if it may have any."""
+    cells = rows.cells[name]
+    if times and pa.types.is_temporal(cells.type):
+        cells = cells.cast(pa.large_string())
+    try:
+        parsed = cells.cast(pa.float64(), safe=False)
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        parsed = (times and clock_seconds(cells)) or _untidy_numbers(rows, name)
+    if parsed.null_count:
+        parsed = parsed.fill_null(arrow.numbers(np.array([np.nan]))[0])
+    values = arrow.to_numpy(parsed)
+    unusable = np.isinf(values) if gaps else ~np.isfinite(values)
+    if unusable.any():
+        raise _not_a_number(rows, name, unusable.argmax())
+    return values
+
+
+def clock_seconds(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
+    """ISO dates with times as seconds since 1970, or times of day as seconds since midnight."""
+    cells = pc.replace_substring(pc.utf8_trim_whitespace(cells.cast(pa.large_string())), ",", ".")
+    if _matches(cells[:1], _CLOCK).all():
+        cells = pc.replace_substring_regex(cells, r"^(\d):", r"0\1:")
+        cells = pc.replace_substring_regex(cells, r"^(\d\d:)", r"1970-01-01 \1")
+    if not _matches(cells[:1000], r"\d:\d").any():
+        return None
+    cells = pc.if_else(pc.match_substring_regex(cells, _MISSING), pa.nulls(len(cells)), cells)
+    for zone in (None, "UTC"):
+        with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            nanoseconds = cells.cast(pa.timestamp("ns", zone)).cast(pa.int64())
+            return pc.divide(nanoseconds.cast(pa.float64(), safe=False), 1e9)
+    return None
+
+
+def _untidy_numbers(rows: Rows, name: str) -> pa.ChunkedArray:
+    """Numbers with spaces, typographic minus signs, decimal commas or words for "missing"."""
+    cells = pc.utf8_trim_whitespace(rows.cells[name].cast(pa.large_string()))
+    cells = pc.replace_substring(cells, "−", "-")
+    commas = _matches(cells, ",") & ~arrow.to_numpy(pc.is_null(cells))
+    grouped = not rows.decimal_comma and _matches(cells, _THOUSANDS)[commas].all()
+    dotted = _matches(cells, r"\.") & ~arrow.to_numpy(pc.is_null(cells))
+    if commas.any() and (grouped or dotted.any()):
+        raise rows.error(
+            commas.argmax(),
+            f'`{name}` is "{str(cells[commas.argmax()])[:40]}", where the comma may mark decimals '
+            "or thousands. Save the numbers with one decimal mark and no thousands separator.",
+        )
+    cells = pc.replace_substring(cells, ",", ".")
+    unreadable = ~_matches(cells, _NUMBER) & ~_matches(cells, _MISSING)
+    if unreadable.any():
+        raise _not_a_number(rows, name, unreadable.argmax())
+    return pc.replace_substring_regex(cells, _MISSING, "nan").cast(pa.float64())
+
+
+def _matches(cells: pa.ChunkedArray, pattern: str) -> BoolArray:
+    """A null fits any pattern."""
+    found = pc.match_substring_regex(cells, pattern)
+    return arrow.to_numpy(pc.or_kleene(found, pc.is_null(cells)))
+
+
+def _not_a_number(rows: Rows, name: str, row: np.integer) -> BadFileError:
+    cell = rows.cells[name][row].as_py()
+    found = "empty" if cell in (None, "") else f'"{str(cell)[:40]}", which is not a number'
+    return rows.error(row, f"`{name}` is {found}. Fix or delete the row, then try again.")
