@@ -31,6 +31,7 @@ _DAMAGED = (
     lzma.LZMAError,
 )
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
+_DOCUMENT_PARTS = {"[Content_Types].xml", "META-INF/version"}  # Office and Xournal++: one file
 
 
 @dataclass
@@ -78,19 +79,20 @@ class Files:
 
     def read(self, name: str) -> bytes:
         """A file's bytes, unpacked if they are gzip."""
-        data = _load(self.loaders[name])
+        data = loaded(self.loaders[name])
         if data.startswith(b"\x1f\x8b"):
-            data = _load(partial(_gunzip, data))
+            data = loaded(partial(_gunzip, data))
             _check_size(len(data))
         return data
 
     def _add_zip(self, prefix: str, load: Loader, depth: int) -> None:
         if depth > limits.NESTING:
             raise BadFileError(f"ZIPs are nested more than {limits.NESTING} deep. Unpack it first.")
-        try:
-            archive = zipfile.ZipFile(io.BytesIO(_load(load)))
-        except _DAMAGED as error:
-            raise BadFileError(f"the ZIP is damaged or incomplete ({error}).") from error
+        archive = open_zip(loaded(load))
+        whole = prefix.rstrip("/") or self.name
+        if whole and not _DOCUMENT_PARTS.isdisjoint(archive.namelist()):
+            self.loaders[whole] = load
+            return
         self.unpacked += sum(member.file_size for member in archive.infolist())
         _check_size(self.unpacked)
         for member in sorted(archive.infolist(), key=lambda member: member.filename):
@@ -101,6 +103,15 @@ class Files:
 
 def is_zip(name: str) -> bool:
     return name.lower().endswith(".zip")
+
+
+def open_zip(data: bytes) -> zipfile.ZipFile:
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+    except _DAMAGED as error:
+        raise BadFileError(f"the ZIP is damaged or incomplete ({error}).") from error
+    _check_size(sum(member.file_size for member in archive.infolist()))
+    return archive
 
 
 def read_file(path: Path) -> bytes:
@@ -143,7 +154,8 @@ def _gunzip(data: bytes) -> bytes:
         return stream.read(limits.UNPACKED_BYTES + 1)
 
 
-def _load(load: Loader) -> bytes:
+def loaded(load: Loader) -> bytes:
+    """The bytes, or a `BadFileError`."""
     try:
         return load()
     except _DAMAGED as error:

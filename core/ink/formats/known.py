@@ -4,7 +4,21 @@ from typing import Protocol
 
 from core.ink.collection import Ink
 from core.ink.files import Files
-from core.ink.formats import iam, omniglot, uji, unipen
+from core.ink.formats import (
+    iam,
+    inkml,
+    office,
+    omniglot,
+    quickdraw,
+    remarkable,
+    signature_pad,
+    svg,
+    uim,
+    uji,
+    unipen,
+    xournal,
+    zipped,
+)
 from core.ink.formats.tables import TABLES
 
 
@@ -16,9 +30,14 @@ class Format(Protocol):
         """The file's samples, or a `BadFileError`."""
 
 
-FORMATS: tuple[Format, ...] = (iam, unipen, uji, omniglot, *TABLES)
+# Those with a certain mark at their start come first, since a label can quote any other format.
+FORMATS: tuple[Format, ...] = (
+    *(inkml, iam, xournal, svg, office, remarkable, uim, quickdraw, signature_pad),
+    *(unipen, uji, omniglot, *TABLES, zipped),
+)
 
 UNKNOWN = (
-    "it is not an ink table (CSV, TSV or Parquet with columns `x` and `y`), UJI v2 text, "
-    "UNIPEN, Omniglot strokes or an image."
+    "it is not an ink table (CSV, TSV, Parquet, Excel or JSON Lines with columns `x` and `y`), a "
+    "tablet recording (.svc, .txyp), InkML, IAM-OnDB, UNIPEN, UJI v2, Omniglot, Quick, Draw!, "
+    "signature_pad, SVG, Xournal++, reMarkable, Wacom UIM, Word or PowerPoint ink, or an image."
 )

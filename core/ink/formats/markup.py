@@ -11,6 +11,9 @@ if TYPE_CHECKING:
 
 Element = Any
 
+CIRCULAR = f"its references go round in a circle, or more than {limits.XML_NESTING} deep."
+REPETITIVE = f"its references repeat its ink more than {limits.REPEATS} times over."
+
 _PROLOGUE = r"\s*+(?:<\?.*?\?>\s*+|<!--.*?-->\s*+|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>\s*+)*+"
 _ROOT = re.compile(_PROLOGUE + r"<(?:[\w.-]+:)?([\w.-]+)", re.DOTALL)
 _TOO_DEEP = f"its elements are nested more than {limits.XML_NESTING} deep."
@@ -48,6 +51,14 @@ def parse(data: bytes) -> Element:
 def tag(element: Element) -> str:
     """An element's name without its namespace."""
     return element.tag.rpartition("}")[2]
+
+
+def points(element: Element) -> str:
+    """The text of a stroke."""
+    text = element.text or ""
+    if len(text) > limits.SAMPLE_BYTES:
+        raise error(element, f"a stroke takes more than {limits.SAMPLE_BYTES // 2**20} MB.")
+    return text
 
 
 def error(element: Element, cause: str) -> BadFileError:

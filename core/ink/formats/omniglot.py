@@ -1,15 +1,15 @@
 """Omniglot strokes: one drawing a file, as START, lines of `x,y,milliseconds`, and BREAKs."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 
 from core.errors import BadFileError
 from core.ink.collection import Ink
 from core.ink.files import Files, decode
+from core.ink.formats.samples import Sample, check_size, gather
 
-_START = re.compile(r"\s*START\s*\n\s*[-\d.e]+,[-\d.e]+,", re.IGNORECASE)
+_START = re.compile(r"\s*+START\s++(?:BREAK\s++)*+[-+\d.e]++ *+, *+[-+\d.e]++ *+,", re.IGNORECASE)
 _PATH = re.compile(r"([^/]+)/character(\d+)/\d+_(\d+)\.txt$")
 
 
@@ -19,22 +19,17 @@ def recognises(head: str) -> bool:
 
 def read(data: bytes, name: str, files: Files) -> Ink:
     """The path gives label and writer. Each alphabet had its own drawers, and y points up."""
-    strokes: list[list[tuple[float, float, float]]] = [[]]
-    for number, line in enumerate(decode(data).upper().split("\n"), 1):
-        if line.strip() in ("START", "BREAK"):
+    check_size(data)
+    strokes: list[list[tuple[float, ...]]] = [[]]
+    for number, line in enumerate(map(str.strip, decode(data).upper().split("\n")), 1):
+        if line in ("START", "BREAK"):
             strokes.append([])
-        elif line.strip():
+        elif line:
             try:
                 x, y, t = map(float, line.split(","))
             except ValueError as error:
                 raise BadFileError("expected `x,y,time` or BREAK.", number) from error
-            strokes[-1].append((x, 0 - y, t / 1000))
-    drawn = [np.array(stroke) for stroke in strokes if stroke]
-    match = _PATH.search(f"{files.name}/{name}")
-    ink = Ink.from_strokes(
-        [[stroke[:, :2] for stroke in drawn]],
-        sample=[f"{name}:0"],
-        label=[f"{match[1]}-{match[2]}" if match else ""],
-        writer=[f"{match[1]}_{match[3]}" if match else ""],
-    )
-    return replace(ink, channels={"t": np.concatenate(drawn)[:, 2]})
+            strokes[-1].append((x, -y, t / 1000, np.nan))
+    match = _PATH.search(f"{files.noted.get('folder') or files.name}/{name}")
+    named = {"label": f"{match[1]}-{match[2]}", "writer": f"{match[1]}_{match[3]}"} if match else {}
+    return gather([Sample([np.array(stroke) for stroke in strokes], named)], name)

@@ -10,7 +10,7 @@ from core.errors import BadFileError
 from core.ink.collection import Ink
 from core.ink.files import Files, decode
 
-_START = re.compile(r"^\s*WORD\s+\S+\s+\S+\s*\n\s*NUMSTROKES\b", re.MULTILINE | re.IGNORECASE)
+_START = re.compile(r"^[ \t]*+WORD\s++\S++\s++\S++\s++NUMSTROKES\b", re.MULTILINE | re.IGNORECASE)
 _SESSION = re.compile(r"(?P<split>trn|tst)_(?P<writer>(?P<site>[^_]+)_W\d+)-(?P<repetition>\d+)")
 _LINES = {
     "WORD": re.compile(r"WORD\s+(\S+)\s+(\S+)", re.IGNORECASE),
@@ -64,9 +64,11 @@ def _stroke(line: Line) -> FloatArray:
     count, listed = _expect("POINTS", line)
     try:
         values = np.array(listed.split(), dtype=np.float64)
-    except ValueError as error:
-        raise BadFileError("a coordinate is not a number.", line[0]) from error
+    except ValueError:
+        values = np.array([np.nan])
+    if not np.isfinite(values).all():
+        raise BadFileError("a coordinate is not a number.", line[0])
     if len(values) != 2 * int(count):
         cause = f"{count} points need {2 * int(count)} numbers, but there are {len(values)}."
         raise BadFileError(cause, line[0])
-    return values.reshape(-1, 2)
+    return values.reshape(-1, 2) + 0.0

@@ -1,0 +1,141 @@
+"""The lines of an SVG drawing as one sample. Filled outlines are shapes, not a pen's path."""
+
+import io
+import math
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from core import limits
+from core.arrays import FloatArray
+from core.errors import BadFileError
+from core.ink.collection import Ink
+from core.ink.files import Files
+from core.ink.formats import markup
+from core.ink.formats.markup import Element
+from core.ink.formats.samples import Sample, gather, stroke
+
+_NOT_DRAWN = ("image", "text", "rect", "marker", "mask", "clipPath", "pattern", "foreignObject")
+_STEPS = 16  # along a curve that bends much
+_DOT = 4  # a filled circle up to this many pen widths across is a dot
+_EMPTY = (
+    "the drawing holds no lines, only filled outlines, pictures or text, which do not show the "
+    "path of a pen. Give it as a PNG image instead."
+)
+
+
+def recognises(head: str) -> bool:
+    return markup.root_name(head) == "svg"
+
+
+@np.errstate(all="ignore")
+def read(data: bytes, name: str, files: Files) -> Ink:
+    import svgelements
+
+    drawing = _prepared(markup.parse(data))
+    try:
+        parsed = svgelements.SVG.parse(io.BytesIO(drawing), reify=False, on_error="raise")
+        shapes = [each for each in parsed.elements() if isinstance(each, svgelements.Shape)]
+        strokes = _strokes([shape for shape in shapes if _is_visible(shape.values)])
+    except Exception as error:  # the library has no error type of its own
+        raise BadFileError("a path, transform or style in the drawing is not valid SVG.") from error
+    return gather([Sample([stroke(*points.T) for points in strokes])], name, _EMPTY)
+
+
+def _prepared(root: Element) -> bytes:
+    """The drawing in its own coordinates, without what is no line, and safe to expand."""
+    from lxml import etree
+
+    for attribute in ("viewBox", "width", "height", "x", "y"):
+        root.attrib.pop(attribute, None)
+    etree.strip_elements(root, *(f"{{*}}{tag}" for tag in _NOT_DRAWN))
+    for symbol in list(root.iter("{*}symbol")):  # drawn only where it is used
+        symbol.addprevious(definitions := symbol.makeelement("defs"))
+        definitions.append(symbol)
+    drawing = etree.tostring(root)
+    if len(drawing) > limits.SVG_BYTES:
+        raise BadFileError(f"its lines take more than {limits.SVG_BYTES // 2**20} MB.")
+    named = {element.get("id"): element for element in root.iter() if element.get("id")}
+    if _size(root, named, {}) > min(limits.REPEATS * len(drawing) + 2**18, 2 * limits.SVG_BYTES):
+        raise BadFileError(markup.REPETITIVE)
+    return drawing
+
+
+def _size(
+    element: Element, named: dict[str, Element], sizes: dict[Element, int], depth: int = 0
+) -> int:
+    """About how many bytes an element takes once each `use` is replaced by what it names."""
+    if depth > limits.XML_NESTING:
+        raise markup.error(element, markup.CIRCULAR)
+    if element not in sizes:
+        inner = list(element)
+        if markup.tag(element) == "use":
+            links = [value[1:] for key, value in element.items() if key.endswith("href")]
+            inner += [named[link] for link in links if link in named]
+        own = 10 + sum(map(len, element.values()))
+        sizes[element] = own + sum(_size(each, named, sizes, depth + 1) for each in inner)
+    return sizes[element]
+
+
+def _is_visible(values: dict[str, Any]) -> bool:
+    clear = any(re.fullmatch(r"0*\.?0+", str(values.get(k))) for k in ("opacity", "stroke-opacity"))
+    return not clear and values.get("visibility") not in ("hidden", "collapse")
+
+
+def _strokes(shapes: list[Any]) -> list[FloatArray]:
+    """Where nothing has a pen, as in paths without any style, the open ones count."""
+    import svgelements
+
+    pens = [shape.implicit_stroke_width or 1 for shape in shapes if _has_pen(shape)]
+    widest = max(pens, default=0)
+    strokes: list[list[FloatArray]] = []
+    for shape in shapes:
+        segments, m = shape.segments(transformed=False), shape.transform
+        closed = any(isinstance(segment, svgelements.Close) for segment in segments)
+        unstyled = not pens and (shape.fill is None or shape.fill.value is None or not closed)
+        if isinstance(shape, svgelements.Circle | svgelements.Ellipse) and not _has_pen(shape):
+            if 2 * shape.implicit_rx <= _DOT * widest:
+                strokes.append([np.array([tuple(shape.implicit_center)])])
+        elif _has_pen(shape) or unstyled:
+            # signature_pad draws each curve of a stroke as a path, to give each its own width.
+            piece = len(segments) == 2 and isinstance(segments[1], svgelements.CubicBezier)
+            for line in _lines(segments):
+                points = np.array(line, np.float64) @ [[m.a, m.b], [m.c, m.d]] + (m.e, m.f)
+                if piece and strokes and (strokes[-1][-1][-1] == points[0]).all():
+                    strokes[-1].append(points[1:])
+                else:
+                    strokes.append([points])
+    return [np.concatenate(parts) for parts in strokes]
+
+
+def _has_pen(shape: Any) -> bool:
+    return shape.stroke is not None and shape.stroke.value is not None
+
+
+def _lines(segments: list[Any]) -> Iterator[list[tuple[float, float]]]:
+    """The points of each subpath. A move that leads nowhere draws nothing."""
+    import svgelements
+
+    line: list[tuple[float, float]] = []
+    for segment in segments:
+        if isinstance(segment, svgelements.Move):
+            if len(line) > 1:
+                yield line
+            line = []
+        elif not isinstance(segment, svgelements.Linear):
+            line += [(p.x, p.y) for p in map(segment.point, _places(segment))]
+        line.append((segment.end.x, segment.end.y))
+    if len(line) > 1:
+        yield line
+
+
+def _places(curve: Any) -> list[float]:
+    """Where to cut a curve: the straighter it is, the fewer the cuts."""
+    points = [complex(p.x, p.y) for p in map(curve.point, (0, 1 / 3, 2 / 3, 1))]
+    length = sum(abs(b - a) for a, b in pairwise(points))
+    bend = max(abs(points[i] - 2 * points[i + 1] + points[i + 2]) for i in (0, 1))
+    steps = min(_STEPS, math.ceil(2 * _STEPS * math.sqrt(bend / length))) if length else 1
+    return [i / steps for i in range(1, steps)]
