@@ -1,10 +1,12 @@
 """XML for the formats that use it. Nothing outside the file is ever fetched."""
 
+import codecs
 import re
 from typing import TYPE_CHECKING, Any
 
 from core import limits
 from core.errors import BadFileError
+from core.ink.files import decode
 
 if TYPE_CHECKING:
     from lxml.etree import XMLSyntaxError
@@ -16,6 +18,8 @@ REPETITIVE = f"its references repeat its ink more than {limits.REPEATS} times ov
 
 _PROLOGUE = r"\s*+(?:<\?.*?\?>\s*+|<!--.*?-->\s*+|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>\s*+)*+"
 _ROOT = re.compile(_PROLOGUE + r"<(?:[\w.-]+:)?([\w.-]+)", re.DOTALL)
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_LATE_DECLARATION = re.compile(rb"(\s++)(<\?xml[^>]*>)")
 _TOO_DEEP = f"its elements are nested more than {limits.XML_NESTING} deep."
 
 
@@ -31,14 +35,28 @@ def parse(data: bytes) -> Element:
 
     if data.count(b"<") > limits.XML_TAGS:
         raise BadFileError(f"it holds more than {limits.XML_TAGS:,} XML tags. Give it in parts.")
+    encoding = None
+    if data.startswith(_MARKS):  # An editor has saved it anew, whatever it declares.
+        data, encoding = decode(data).encode(), "utf-8"
+    if late := _LATE_DECLARATION.match(data):
+        data = late[2] + late[1] + data[late.end() :]
+
+    class Nothing(etree.Resolver):  # type: ignore[misc]
+        """With `collect_ids` off, lxml would load the DTD that a file names."""
+
+        def resolve(self, url: str, public_id: str, context: object) -> object:
+            return self.resolve_string(" ", context)
+
     parser = etree.XMLParser(
+        encoding=encoding,
         resolve_entities="internal",
         no_network=True,
         huge_tree=True,
         remove_comments=True,
         remove_pis=True,
-        collect_ids=False,
+        collect_ids=False,  # CROHME's ids are not valid ones
     )
+    parser.resolvers.add(Nothing())
     try:
         root = etree.fromstring(data, parser)
     except etree.XMLSyntaxError as fault:
