@@ -56,10 +56,10 @@ def show_link(known: links.Links, role: Role) -> None:
                 st.caption("Point a tablet's camera at it.")
             if st.button("Revoke", key=f"revoke_{role}", icon=":material/link_off:"):
                 confirm_revoke(role)
-        if role is Role.EDIT:  # This page is put on a projector for the other two.
-            st.expander("Show the link", type="compact").code(known.url(role), None)
-        else:
-            st.code(known.url(role), None, wrap_lines=True)
+        # Folded away, so that a class can be shown one link without the others.
+        st.expander(f"Show the {role} link", type="compact").code(
+            known.url(role), None, wrap_lines=True
+        )
         if role is Role.COLLECT:
             choose_dataset(known.collect_into)
 

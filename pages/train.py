@@ -103,7 +103,7 @@ def new_run(dataset: Dataset) -> None:
 def find_styles(dataset: Dataset) -> None:
     if may_edit():
         new_run(dataset)
-    show_jobs(dataset)
+    show_jobs(dataset, charted=True)
     if current := selection.run():
         stored = store.runs_of(dataset)
         names = run_names(stored)

@@ -56,7 +56,7 @@ def update(folder: Path, revoked: Iterable[Role] = (), **changes: Any) -> Links:
     with filelock.FileLock(folder / "links.lock"):
         old = load(folder)
         kept = {role: old.keys[role] for role in old.keys.keys() - set(revoked)}
-        keys = {role.value: kept.get(role) or secrets.token_urlsafe(18) for role in LINKED}
+        keys = {role.value: kept.get(role) or secrets.token_hex(16) for role in LINKED}
         links = replace(old, keys=keys, **changes)
         with replacing(folder / _FILE) as draft:
             draft.touch(mode=0o600)

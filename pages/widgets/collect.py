@@ -133,8 +133,9 @@ def _form(guest: bool) -> None:
         "You will be asked to write one character at a time. Your writing, its timing and what "
         "you fill in here go to the person who gave you the link. Only the writer id is needed."
         if guest
-        else "Have someone write an alphabet, one character at a time. Each is saved at once, into a "
-        "dataset like any other. To carry on after a break, give the same dataset and writer."
+        else "Have someone write an alphabet, one character at a time. Each is saved at once, "
+        "into a dataset like any other. To carry on after a break, give the same dataset and "
+        "writer."
     )
     kept: dict[str, Any] = {"persist_state": "session"}
     linked = kept | {"bind": "query-params"}

@@ -13,7 +13,7 @@ from core.report.wording import count, describe
 from core.styles.settings import AtlasSettings, settings_from
 from core.workspace import jobs
 from core.workspace.datasets import Dataset
-from core.workspace.jobs import Job
+from core.workspace.jobs import Job, Status
 from pages.widgets import selection, store, visitor
 from pages.widgets.text import plain
 from pages.widgets.visitor import edit_button
@@ -23,7 +23,7 @@ LOSSES = (
     "the network trains on and on others that are held back to check it. Lower is better."
 )
 
-_POLL_SECONDS = 0.4
+_POLL_SECONDS, _LONG_SECONDS = 0.4, 2
 
 
 def require_dataset() -> Dataset:
@@ -82,7 +82,7 @@ def require_writers() -> tuple[Findings, Usage]:
     return findings, usage
 
 
-def show_jobs(dataset: Dataset, kind: str = "styles") -> bool:
+def show_jobs(dataset: Dataset, kind: str = "styles", charted: bool = False) -> bool:
     """Whether any is running. The page is drawn again when one ends."""
     watched = selection.watched_jobs()
     busy = False
@@ -92,7 +92,7 @@ def show_jobs(dataset: Dataset, kind: str = "styles") -> bool:
             if status.active:
                 busy = True
                 watched.add(job)
-                _follow(job)
+                _follow(job, status, charted)
             elif status.state != "failed":
                 _tidy(job)
                 if job in watched:
@@ -110,7 +110,7 @@ def show_job(job: Job) -> bool:
     """Whether it is running. If it failed, this says why."""
     status = job.status()
     if status.active:
-        _follow(job)
+        _follow(job, status, charted=True)
     elif status.state == "failed":
         st.error(plain(status.stage))
     elif status.state == "done":
@@ -138,8 +138,13 @@ def progress_bar() -> Iterator[Progress]:
     place.empty()
 
 
-@st.fragment(run_every=_POLL_SECONDS)
-def _follow(job: Job) -> None:
+def _follow(job: Job, status: Status, charted: bool = False) -> None:
+    """Those who come upon a long job look at it less often, or many would starve the server."""
+    seconds = _POLL_SECONDS if time.time() < status.started + _LONG_SECONDS else _LONG_SECONDS
+    st.fragment(_show_progress, run_every=seconds)(job, charted)
+
+
+def _show_progress(job: Job, charted: bool) -> None:
     status, request = job.status(), job.request()
     if not status.active:
         st.rerun()
@@ -154,7 +159,7 @@ def _follow(job: Job) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.progress(status.done / max(status.total, 1), plain(stage))
             edit_button("Cancel", key=f"cancel_{job.folder.name}", on_click=job.cancel)
-        if status.losses:
+        if charted and status.losses:
             from core.report import charts
 
             st.altair_chart(charts.loss_curves(status.losses))

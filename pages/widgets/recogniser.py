@@ -37,7 +37,7 @@ def train_recogniser(dataset: Dataset) -> None:
         else:
             job = jobs.start_training(store.workspace(), dataset.id, key, settings)
             selection.watched_jobs().add(job)
-    show_jobs(dataset, "recogniser")
+    show_jobs(dataset, "recogniser", charted=True)
     if stored:
         wanted = (each for each in stored if each.id == st.query_params.get("recogniser"))
         current = next(wanted, stored[0])

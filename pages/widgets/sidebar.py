@@ -59,8 +59,8 @@ def run_names(runs: Sequence[Run]) -> dict[str, str]:
 def _show_contents(pages: dict[str, Any]) -> None:
     role, link = visitor.role(), selection.link()
     for heading, group in contents.GROUPS.items():
-        st.caption(heading)
+        titles = [title for title in group if contents.opens(title, role)]
+        st.caption(heading, help="  \n".join(f"**{each}**: {group[each][1]}" for each in titles))
         with st.container(horizontal=True, gap=None):
-            for title, (_, purpose) in group.items():
-                if contents.opens(title, role):
-                    st.page_link(pages[title], query_params=link, help=purpose, width="stretch")
+            for title in titles:
+                st.page_link(pages[title], query_params=link, width="stretch")
