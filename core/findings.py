@@ -1,6 +1,6 @@
 """A run as people see it: with its ink, and with their edits laid over it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -78,6 +78,17 @@ class Findings:
             label: replace(c, metrics=c.metrics or measure(self.ink, c.samples, c.clustering, seed))
             for label, c in self.characters.items()
         }
+
+    def only(self, labels: Collection[str]) -> "Findings":
+        """As if every other character had been excluded. Its `key` is that of the whole."""
+        if unknown := [label for label in labels if label not in self.characters]:
+            raise InkatlasError(f'This run has no character "{unknown[0]}".')
+        others = [c.samples for label, c in self.characters.items() if label not in labels]
+        return replace(
+            self,
+            characters={label: c for label, c in self.characters.items() if label in labels},
+            excluded=np.sort(np.concatenate([self.excluded, *others])),
+        )
 
     def on_map(self, label: str) -> tuple[IntArray, FloatArray]:
         """The samples that a character's maps lay out, and their codes. Edits do not move a map."""

@@ -1,9 +1,18 @@
-"""Writing a file whole or not at all."""
+"""Writing a file whole or not at all, under a name that is safe everywhere."""
 
+import io
 import os
-from collections.abc import Iterator
+import re
+import unicodedata
+import zipfile
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+
+_UNSAFE = re.compile(
+    r'[/\\:*?"<>|%]|^[.\-\s]|[.\s]$|^(?=(con|prn|aux|nul|com\d|lpt\d)\s*(\.|$)).', re.IGNORECASE
+)
+_NAME_BYTES = 160
 
 
 @contextmanager
@@ -21,3 +30,22 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_file(path: Path, content: bytes) -> None:
     with replacing(path) as draft:
         draft.write_bytes(content)
+
+
+def file_name(text: str) -> str:
+    """The text itself, with what a file system would refuse or obey spelt as in a URL."""
+
+    def spelt(character: str) -> str:
+        return "".join(f"%{byte:02X}" for byte in character.encode(errors="replace"))
+
+    name = _UNSAFE.sub(lambda found: spelt(found[0]), text)
+    name = "".join(spelt(c) if unicodedata.category(c)[0] == "C" else c for c in name)
+    return name.encode()[:_NAME_BYTES].decode(errors="ignore") or "_"
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()

@@ -1,14 +1,16 @@
 """What a SOURCE stands for where writers are compared."""
 
 import argparse
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from core.cli import sources
 from core.cli.terminal import say
 from core.errors import InkatlasError
 from core.ink.reading import Rejection
+from core.report import origins
+from core.report.origins import Origin
 from core.scans.collection import holds_pages, read_pages
 from core.scans.page import Page
 from core.workspace import pages
@@ -19,20 +21,36 @@ from core.writers.documents import Document, ink_documents, page_documents
 _DEMOS = dict(zip(("demo", "demo-reference"), pages.DEMOS.values(), strict=True))
 
 
-def source(args: argparse.Namespace, names: Sequence[str], own: bool) -> Source:
-    """In the command's `own` SOURCE, `--only` picks files and ink's writers are not read."""
-    only = args.only if own else []
+@dataclass(frozen=True, eq=False)
+class Given(Source):
+    origins: Mapping[str, Origin] = field(default_factory=dict)  # by the documents' keys
+
+
+def source(
+    args: argparse.Namespace,
+    names: Sequence[str],
+    only: Sequence[str] = (),
+    by_writer: bool = True,
+    by_folder: bool = False,
+    one_hand: bool = False,
+) -> Given:
+    """The documents that the names stand for, of whose files `only` picks some.
+
+    `by_writer` parts a file of ink by its writers, `by_folder` takes unnamed pages' writers from
+    their folders, and `one_hand` refuses a document that holds several writers' ink.
+    """
     paths = [Path(name) for name in names if sources.is_path(name)]
     parts = [_stored(args, name) for name in names if not sources.is_path(name)]
     if paths and holds_pages(paths, only):
         found = given_pages(args, paths, only)
-        if args.handler[1] == "identify" and not own and not any(page.writer for page in found):
+        if by_folder and not any(page.writer for page in found):
             found = _by_folder(paths)
-        parts.append(Source("", page_documents(found)))
+        parts.append(_of_pages("", found))
     elif paths:
         chosen = argparse.Namespace(**vars(args) | {"sources": list(map(str, paths)), "only": only})
         files = sources.require_ink(args, sources.read(chosen)).distinct()
-        parts.append(Source("", ink_documents(files, not own or args.handler[1] == "evaluate")))
+        inked = ink_documents(files, by_writer)
+        parts.append(Given("", inked, origins=origins.of_files(inked, paths)))
     documents: list[Document] = [each for part in parts for each in part.documents]
     if len({document.is_ink for document in documents}) != 1:
         held = "both pen ink and pages" if documents else "no documents that can be read"
@@ -40,10 +58,15 @@ def source(args: argparse.Namespace, names: Sequence[str], own: bool) -> Source:
     for document in documents:
         if document.hands > 1:
             mixed = f"{document.name} holds the ink of {document.hands} writers, as one document."
-            if args.handler[1] == "compare":
+            if one_hand:
                 raise InkatlasError(f"{mixed} Give each their own file or `document` value.")
             say(mixed)
-    return Source(" ".join(names), documents, parts[0].id if len(parts) == 1 else "")
+    known = {key: origin for part in parts for key, origin in part.origins.items()}
+    return Given(" ".join(names), documents, parts[0].id if len(parts) == 1 else "", known)
+
+
+def _of_pages(name: str, found: Sequence[Page]) -> Given:
+    return Given(name, page_documents(found), origins=origins.of_pages(found))
 
 
 def _by_folder(paths: Sequence[Path]) -> list[Page]:
@@ -71,18 +94,18 @@ def report(args: argparse.Namespace, rejected: Sequence[Rejection]) -> None:
     sources.check_strict(args, rejected)
 
 
-def _stored(args: argparse.Namespace, name: str) -> Source:
+def _stored(args: argparse.Namespace, name: str) -> Given:
     if name in _DEMOS:
         from core.scans.demo import demo_pages
 
         say("The demo is synthetic handwriting.")
-        return Source(name, page_documents(demo_pages(*_DEMOS[name])))
+        return _of_pages(name, demo_pages(*_DEMOS[name]))
     workspace = Workspace.at(args.workspace)
     collections = pages.list_collections(workspace) if workspace.file.exists() else []
     found = next((each for each in collections if each.name == name), None)
-    if found:
-        listed = pages.list_pages(workspace, found.id)
-        report(args, [Rejection(page.name, page.problem) for page in listed if page.problem])
+    listed = pages.list_pages(workspace, found.id) if found else []
+    report(args, [Rejection(page.name, page.problem) for page in listed if page.problem])
     if stored := found or sources.named_dataset(args, name):
-        return stored_source(workspace, stored.id)
+        held = stored_source(workspace, stored.id)
+        return Given(held.name, held.documents, held.id, origins.of_stored(listed))
     raise InkatlasError(f"{name}: there is no such file, folder, collection or dataset.")

@@ -10,7 +10,7 @@ from core.insights import audit as auditing
 from core.insights.groups import compare_groups
 from core.output import write_file
 from core.report import tables
-from core.report.sheets import Columns, to_csv
+from core.report.sheets import Columns, write_table
 from core.report.wording import count
 from core.workspace import catalogues
 from core.workspace.database import Workspace
@@ -45,5 +45,5 @@ def catalogue(args: argparse.Namespace) -> None:
 
 
 def _write(path: Path, columns: Columns) -> None:
-    write_file(path, to_csv(columns))
+    write_table(path, columns)
     say(f"Wrote {count(len(columns['label']), 'row')} to {path}.")

@@ -3,12 +3,14 @@
 import argparse
 from pathlib import Path
 
+from core.arrays import FloatArray
 from core.cli import sources
 from core.cli.terminal import Ticker, say
 from core.errors import InkatlasError
 from core.findings import Findings
 from core.ink.collection import Ink
 from core.ink.reading import DEMO_NAME
+from core.styles.projection import PROJECTIONS
 from core.styles.settings import AtlasSettings, StyleSettings
 from core.workspace import datasets, edits, runs
 from core.workspace.database import Workspace
@@ -32,6 +34,11 @@ def findings_for(
         run, cached = runs.ensure_run(workspace, dataset, chosen, lambda: ink, Ticker())
     found, log = runs.load_characters(workspace, run.id), edits.load_edits(workspace, dataset.id)
     return Findings.of(run, ink, found, log), cached
+
+
+def maps_of(args: argparse.Namespace, findings: Findings) -> dict[str, FloatArray]:
+    """The UMAP layouts that the Map page has worked out."""
+    return runs.load_maps(Workspace.at(args.workspace), findings.run.id, PROJECTIONS[0])
 
 
 def dataset_for(args: argparse.Namespace) -> tuple[datasets.Dataset, Ink]:

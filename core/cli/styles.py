@@ -3,7 +3,7 @@
 import argparse
 
 from core.cli import sources
-from core.cli.results import findings_for
+from core.cli.results import findings_for, maps_of
 from core.cli.terminal import say
 from core.errors import InkatlasError
 from core.ink.files import read_file
@@ -19,7 +19,7 @@ def styles(args: argparse.Namespace) -> None:
     settings = _settings(args)
     sources.check_out_folder(args)
     findings, cached = findings_for(args, settings)
-    write_all(findings, args.out)
+    write_all(findings, args.out, maps_of(args, findings))
     for edit, reason in findings.not_carried:
         say(f"Not applied to this run: {edit}, as {reason}.")
     held = contents(*findings.counts) + " (from the cache)" * cached

@@ -9,13 +9,14 @@ from pathlib import Path
 import numpy as np
 
 from core import limits
-from core.arrays import IntArray
+from core.arrays import FloatArray, IntArray
 from core.cli import documents, sources
 from core.cli.terminal import Ticker, printable, say
 from core.errors import InkatlasError
 from core.output import write_file
 from core.report import verdicts
-from core.report.sheets import to_csv
+from core.report.choices import Choices
+from core.report.sheets import write_table
 from core.report.wording import count
 from core.workspace import pages, verifiers
 from core.workspace.database import Workspace
@@ -44,7 +45,7 @@ def enrol(args: argparse.Namespace) -> None:
 
 def score(args: argparse.Namespace) -> None:
     sources.check_out(args, *args.reference or ())
-    source = documents.source(args, args.sources, own=True)
+    source = documents.source(args, args.sources, args.only, by_writer=False)
     if not 2 <= len(source.documents) <= limits.SCORED_DOCUMENTS:
         raise InkatlasError(
             f"Between 2 and {limits.SCORED_DOCUMENTS:,} documents can be scored, but there are "
@@ -52,22 +53,30 @@ def score(args: argparse.Namespace) -> None:
             + " Ink needs a file or a `document` value for each."
             * source.is_ink
         )
-    verifier = _verifier(args, source)
+    verifier = _verifier(args, _reference(args), source)
     read, profiles = _profiles(args, verifier, source.documents)
     compared = verifier.compare(profiles, profiles)
     table = verdicts.pairs_table(read, compared)
-    write_file(args.out, to_csv(table))
+    write_table(args.out, table)
     say(f"Wrote {count(len(table['a']), 'pair')} to {args.out}.")
     _explain(compared.withheld[np.triu_indices(len(read), 1)], "pair", verifier)
 
 
 def compare(args: argparse.Namespace) -> None:
-    questioned = documents.source(args, args.sources, own=True)
-    known = documents.source(args, args.known, own=False)
+    if args.out:
+        sources.check_out(args, *args.known, *args.reference or ())
+    questioned = documents.source(args, args.sources, args.only, by_writer=False, one_hand=True)
+    known = documents.source(args, args.known, one_hand=True)
+    if args.out and len(questioned.documents) > 1:
+        raise InkatlasError(
+            f"A report is on one questioned document, but there are {len(questioned.documents):,}. "
+            "Pick one, or leave out --out."
+        )
     if len({document.writer for document in known.documents} - {""}) > 1:
         raise InkatlasError("--known holds several writers. `writers identify` ranks those.")
-    verifier = _verifier(args, questioned, known)
-    _, contents, rejected = read_all(known.documents, lambda c: c, Ticker(), "Reading documents")
+    reference = _reference(args, one_hand=True)
+    verifier = _verifier(args, reference, questioned, known)
+    kept, contents, rejected = read_all(known.documents, lambda c: c, Ticker(), "Reading documents")
     documents.report(args, rejected)
     if not contents:
         raise InkatlasError("None of the known documents could be read.")
@@ -76,15 +85,30 @@ def compare(args: argparse.Namespace) -> None:
     for row, document in enumerate(read):
         print(f"{printable(document.name)}: {verdicts.Verdict.of(verifier, compared, row)}")
     say(verdicts.CAVEAT)
+    if args.out:
+        from core.report.case import Case, case_html
+        from core.scans.kohonen import train_codebook
+
+        def codebook() -> FloatArray:
+            if reference:
+                return verifiers.ensure_codebook(Workspace.at(args.workspace), reference, Ticker())
+            return train_codebook([each.writing for each in both], np.random.default_rng(0))
+
+        both = [read[0].read(), *contents]
+        case = Case([*read, *kept], both, reference, verifier, compared, codebook)
+        choices = Choices(args.title, args.notes, args.credits, real_ids=args.real_ids)
+        origins = {**questioned.origins, **known.origins}
+        write_file(args.out, case_html(case, origins, choices, not args.no_excerpts))
+        say(f"Wrote the report to {args.out}.")
 
 
 def identify(args: argparse.Namespace) -> None:
     sources.check_out(args, *args.known, *args.reference or ())
-    questioned = documents.source(args, args.sources, own=True)
-    known = documents.source(args, args.known, own=False)
+    questioned = documents.source(args, args.sources, args.only, by_writer=False)
+    known = documents.source(args, args.known, by_folder=True)
     named = identification.known_writers(known.documents)
     if args.reference:
-        verifier = _verifier(args, questioned, known)
+        verifier = _verifier(args, _reference(args, by_folder=True), questioned, known)
     else:
         verifiers.check_kinds(method := _method(args.method, questioned), questioned, known)
         named = remembered(named) if len(named) <= limits.REFERENCE_DOCUMENTS else named
@@ -92,7 +116,7 @@ def identify(args: argparse.Namespace) -> None:
     read, profiles = _profiles(args, verifier, questioned.documents)
     named, enrolled = _profiles(args, verifier, named)
     found = identification.identify(verifier, profiles, enrolled, named)
-    write_file(args.out, to_csv(verdicts.ranking_table(read, found)))
+    write_table(args.out, verdicts.ranking_table(read, found))
     say(f"Ranked {count(len(found.writers), 'writer')} for each document in {args.out}.")
     if args.reference:
         _explain(found.withheld, "document", verifier)
@@ -101,10 +125,8 @@ def identify(args: argparse.Namespace) -> None:
 
 def evaluate(args: argparse.Namespace) -> None:
     sources.check_out(args, *args.reference or ())
-    tested = documents.source(args, args.sources, own=True).remembered()
-    reference = (
-        documents.source(args, args.reference, own=False).remembered() if args.reference else None
-    )
+    tested = documents.source(args, args.sources, args.only).remembered()
+    reference = documents.source(args, args.reference).remembered() if args.reference else None
     for each in filter(None, (tested, reference)):
         documents.report(
             args, read_all(each.documents, lambda _: None, Ticker(), "Reading documents")[2]
@@ -119,7 +141,7 @@ def evaluate(args: argparse.Namespace) -> None:
         method: verifiers.ensure_result(workspace, method, tested, reference, args.seed, Ticker())
         for method in args.method or [_method(None, tested)]
     }
-    write_file(args.out, to_csv(verdicts.results_table(results)))
+    write_table(args.out, verdicts.results_table(results))
     for method, result in results.items():
         say(f"{method}: equal error rate {result.figures['eer']:.1%}.")
 
@@ -134,15 +156,20 @@ def _method(asked: str | None, source: Source) -> str:
     return FOR_INK if source.is_ink and asked in (None, "fused") else asked or "fused"
 
 
-def _verifier(args: argparse.Namespace, first: Source, *others: Source) -> Verifier:
+def _reference(args: argparse.Namespace, **reading: bool) -> Source | None:
+    return documents.source(args, args.reference, (), **reading) if args.reference else None
+
+
+def _verifier(
+    args: argparse.Namespace, reference: Source | None, first: Source, *others: Source
+) -> Verifier:
     method = _method(args.method, first)
     verifiers.check_kinds(method, first, *others)
-    if not args.reference:
+    if reference is None:
         verifier = training.untrained(first.is_ink)
         if args.method not in (None, verifier.name):
             raise InkatlasError(f"`{method}` has to be trained. Give a --reference.")
         return verifier
-    reference = documents.source(args, args.reference, own=False)
     verifier = verifiers.ensure_verifier(
         Workspace.at(args.workspace), method, reference, args.seed, Ticker()
     )

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from core.arrays import thinned
+from core.report.reliability import as_long
 from core.report.views import COLOURS
 from core.writers import measures
 from core.writers.evaluation import Result
@@ -21,9 +22,7 @@ _BINS = 40
 
 def score_among_trials(trials: Trials, score: float, letters: float) -> alt.LayerChart:
     """Against the reference's pairs that had about as much writing to compare."""
-    gaps = np.abs(np.log(trials.letters / np.clip(letters, trials.letters.min(), None)))
-    kinds = (trials.same, ~trials.same)
-    near = [trials.scores[kind & (gaps <= np.quantile(gaps[kind], 0.25))] for kind in kinds]
+    near = [trials.scores[kind & as_long(trials, letters)] for kind in (trials.same, ~trials.same)]
     edges = np.histogram_bin_edges(np.concatenate([*near, [score]]), _BINS)
     rows = pd.concat(
         pd.DataFrame(
@@ -46,7 +45,7 @@ def score_among_trials(trials: Trials, score: float, letters: float) -> alt.Laye
             alt.Y2(datum=0),
             alt.Color(
                 "Pairs by:N",
-                scale={"domain": _KINDS, "range": (COLOURS[2], COLOURS[4])},
+                scale={"domain": _KINDS, "range": (COLOURS[2], COLOURS[3])},
                 legend=_legend(),
             ),
         )
@@ -59,10 +58,10 @@ def score_among_trials(trials: Trials, score: float, letters: float) -> alt.Laye
         dx=-6 if side == "right" else 6,
         baseline="top",
         y=2,
-        color=COLOURS[6],
+        color=COLOURS[0],
         fontSize=13,
     )
-    return bars + mark.mark_rule(color=COLOURS[6], strokeWidth=2.5) + label
+    return bars + mark.mark_rule(color=COLOURS[0], strokeWidth=2.5) + label
 
 
 def det(results: Mapping[str, Result]) -> alt.Chart:

@@ -3,7 +3,7 @@
 import io
 from base64 import b64encode
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from markupsafe import Markup
@@ -15,7 +15,7 @@ from core.report import views
 from core.scans.graphemes import SIDE, Graphemes
 from core.scans.hinges import classic_hinges, hinge_map
 from core.scans.kohonen import CELLS
-from core.scans.writing import Writing
+from core.scans.writing import MARGIN, Writing
 from core.vectors import nearest_centres
 from core.writers.methods.base import shares
 from core.writers.methods.letters import by_character
@@ -23,6 +23,7 @@ from core.writers.verifier import Verifier
 
 QUESTIONED, KNOWN = (59, 125, 196), (232, 130, 30)  # the two sides' colours everywhere
 
+_EXCERPT = (1500, 420)  # pixels of a page's writing
 _FRAGMENTS = 8
 _MOST_COMPARED = 3_000  # graphemes a side
 _CHARACTERS = 48
@@ -32,6 +33,15 @@ def image_uri(picture: Image.Image, kind: str = "PNG") -> str:
     buffer = io.BytesIO()
     picture.save(buffer, kind, **({"quality": 82} if kind == "JPEG" else {"compress_level": 2}))
     return f"data:image/{kind.lower()};base64,{b64encode(buffer.getvalue()).decode()}"
+
+
+def excerpt(writing: Writing) -> str:
+    """The first lines of a page's writing."""
+    start, (width, height) = MARGIN - 16, _EXCERPT
+    part = writing.picture()[start : start + height, start : start + width]
+    whole = Image.new("L", _EXCERPT, 255)
+    whole.paste(Image.fromarray(255 - part))
+    return image_uri(whole.reduce(2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +127,9 @@ def fragments(questioned: Side, known: Side) -> Markup:
     return views.render("fragments", *pictured)
 
 
-def characters(verifier: Verifier, questioned: Ink, known: Sequence[Ink]) -> Markup:
+def characters(
+    verifier: Verifier, questioned: Ink, known: Sequence[Ink], named: bool = True
+) -> Markup:
     """For ink: each shared character, from the one that speaks most for one writer."""
     method, weights = verifier.method, verifier.weights
     tallies = [
@@ -145,6 +157,8 @@ def characters(verifier: Verifier, questioned: Ink, known: Sequence[Ink]) -> Mar
             else "Different styles"
         )
         pictures = [views.pictures(ink, ink.characters[label][:2]) for ink in inks]
+        if not named:
+            pictures = [[replace(each, caption="") for each in side] for side in pictures]
         rows.append((label, *pictures, weighed[label], style if styled else ""))
     return views.render("shared_characters", rows)
 

@@ -1,24 +1,20 @@
-"""A run as files: three tables and the report."""
+"""A run as the files that `styles` writes: three tables and the report."""
 
-from dataclasses import replace
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from core.arrays import TextArray, texts
+from core.arrays import FloatArray, TextArray, texts
 from core.findings import Findings
 from core.ink.collection import IDENTITY
 from core.output import write_file
-from core.report import views, wording
-from core.report.sheets import to_csv
+from core.report.document import report_html as report_html
+from core.report.sheets import Columns, to_csv
 from core.styles.results import Character
 from core.workspace.runs import metrics_columns
 
-_REPORT_CHARACTERS = 150
 
-
-def assignments_csv(findings: Findings) -> bytes:
+def assignments_table(findings: Findings) -> Columns:
     """With a further column, `style_name`, once a style has a name."""
     columns = identity(findings)
     for name, stage in (("cluster", "before"), ("style", "after")):
@@ -26,7 +22,7 @@ def assignments_csv(findings: Findings) -> bytes:
         columns[name] = groups + 1
     if any(character.names for character in findings.characters.values()):
         columns["style_name"] = findings.in_ink_order(_style_names)
-    return to_csv(columns)
+    return columns
 
 
 def identity(findings: Findings) -> dict[str, Any]:
@@ -38,49 +34,43 @@ def _style_names(character: Character) -> TextArray:
     return names[character.clustering.styles]
 
 
-def codes_csv(findings: Findings) -> bytes:
+def codes_table(findings: Findings) -> Columns:
     codes = findings.in_ink_order(lambda character: character.clustering.codes)
     columns = {f"code_{i}": axis for i, axis in enumerate(codes.T, 1)}
-    return to_csv({"sample": identity(findings)["sample"]} | columns)
+    return {"sample": identity(findings)["sample"]} | columns
+
+
+def metrics_table(findings: Findings) -> Columns:
+    return metrics_columns(findings.measured.values())
+
+
+def assignments_csv(findings: Findings) -> bytes:
+    return to_csv(assignments_table(findings))
+
+
+def codes_csv(findings: Findings) -> bytes:
+    return to_csv(codes_table(findings))
 
 
 def metrics_csv(findings: Findings) -> bytes:
-    columns = metrics_columns(findings.measured.values())
-    return to_csv(columns | {"label": texts(columns["label"].to_pylist())})
+    return to_csv(metrics_table(findings))
 
 
-def report_html(findings: Findings) -> bytes:
-    """One file that needs no network. Handwriting identifies people, so it names no one."""
-    blank = np.full(len(findings.ink), "", dtype=object)
-    nameless = replace(findings.ink, fields={**findings.ink.fields, "sample": blank})
-    characters = list(findings.measured.values())
-    commonest = set(sorted(characters, key=lambda c: -len(c.samples))[:_REPORT_CHARACTERS])
-    page = views.environment().get_template("report.html")
-    return page.render(
-        run=findings.run,
-        findings=findings,
-        described=wording.describe(findings.run.settings),
-        contents=wording.contents(*findings.counts),
-        synthetic=findings.ink.synthetic,
-        omitted=len(characters) - len(commonest),
-        characters=[
-            (character.label, views.styles_of(nameless, character, 10, 3, evidence=True))
-            for character in characters
-            if character in commonest
-        ],
-        metrics=[(character.label, character.metrics) for character in characters],
-        stylesheet=views.stylesheet(),
-    ).encode()
-
-
-FILES = {
+TABLES: dict[str, Callable[[Findings], Columns]] = {
+    "assignments": assignments_table,
+    "codes": codes_table,
+    "metrics": metrics_table,
+}
+FILES: dict[str, Callable[[Findings], bytes]] = {
     "assignments.csv": assignments_csv,
     "codes.csv": codes_csv,
     "metrics.csv": metrics_csv,
-    "report.html": report_html,
 }
 
 
-def write_all(findings: Findings, folder: Path) -> None:
+def write_all(
+    findings: Findings, folder: Path, maps: Mapping[str, FloatArray] | None = None
+) -> None:
     for name, make in FILES.items():
         write_file(folder / name, make(findings))
+    write_file(folder / "report.html", report_html(findings, maps=maps))

@@ -1,8 +1,12 @@
 """Samples as small SVG pictures that show where each stroke starts, its direction and its order."""
 
+import io
 import math
-from base64 import b64encode
+import re
+from base64 import b64decode, b64encode
+from functools import cache
 from itertools import pairwise
+from operator import sub
 
 import numpy as np
 from markupsafe import Markup
@@ -18,6 +22,7 @@ _MARGIN = 13
 _MOST_POINTS = 200  # drawn of one sample, beside each stroke's ends
 _MOST_STROKES = 200
 _ARROW = 10
+_CROP = re.compile(r'(?<=href="data:image/)png;base64,([^"]+)')
 _PEN = 'fill="none" stroke-width="3" stroke-linecap="round" stroke-linejoin="round"'
 
 
@@ -55,13 +60,39 @@ def image_element(png: bytes) -> Markup:
     return Markup(f'<image {box} href="data:image/png;base64,{b64encode(png).decode()}"/>')
 
 
+def lightened(html: str) -> str:
+    """With its crops in a format that takes a fraction of the room, for a file to send."""
+
+    @cache
+    def smaller(png: str) -> str:
+        from PIL import Image
+
+        buffer = io.BytesIO()
+        Image.open(io.BytesIO(b64decode(png))).save(buffer, "WEBP", quality=50, method=2)
+        return min(
+            f"png;base64,{png}", f"webp;base64,{b64encode(buffer.getvalue()).decode()}", key=len
+        )
+
+    return _CROP.sub(lambda found: smaller(found[1]), html)
+
+
 def data_uri(glyph: str) -> str:
     """A picture that stands alone, dark on white, for charts."""
     svg = (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {BOX} {BOX}" width="110" '
         f'height="110" color="#1f2a44" style="background:#fff" {_PEN}>{glyph}</svg>'
     )
+    return svg_uri(svg)
+
+
+def svg_uri(svg: str) -> str:
     return "data:image/svg+xml;base64," + b64encode(svg.encode()).decode()
+
+
+def path(points: list[int]) -> str:
+    """The line through x, y, x, y... as steps, which take fewer digits than places."""
+    steps = " ".join(map(str, map(sub, points[2:], points))) or "0 0"
+    return f"M{points[0]} {points[1]}l{steps}".replace(" -", "-")
 
 
 def _draw(strokes: list[list[int]], numbered: bool) -> Markup:
@@ -69,9 +100,8 @@ def _draw(strokes: list[list[int]], numbered: bool) -> Markup:
     for number, stroke in enumerate(strokes):
         colour = STROKE_COLOURS[number % len(STROKE_COLOURS)]
         x, y = stroke[:2]
-        line = " ".join(map(str, stroke))
         parts.append(
-            f'<g stroke="{colour}" fill="{colour}"><path fill="none" d="M{line}"/>'
+            f'<g stroke="{colour}" fill="{colour}"><path fill="none" d="{path(stroke)}"/>'
             f'<circle cx="{x}" cy="{y}" r="3"/>{_arrow(stroke)}'
         )
         if numbered and len(strokes) > 1:
@@ -94,11 +124,12 @@ def _arrow(stroke: list[int]) -> str:
     if heading is None:
         return ""
     (dx, dy), (x, y) = heading, stroke[-2:]
-    return (
-        f'<path stroke="none" d="M{x + 6 * dx:.0f} {y + 6 * dy:.0f} '
-        f"{x - 5 * (dx + dy):.0f} {y - 5 * (dy - dx):.0f} "
-        f'{x - 5 * (dx - dy):.0f} {y - 5 * (dy + dx):.0f}z"/>'
+    corners = (
+        *(x + 6 * dx, y + 6 * dy),
+        *(x - 5 * (dx + dy), y - 5 * (dy - dx)),
+        *(x - 5 * (dx - dy), y - 5 * (dy + dx)),
     )
+    return f'<path stroke="none" d="{path([*map(round, corners)])}"/>'
 
 
 def _number(number: int, stroke: list[int]) -> str:

@@ -44,8 +44,8 @@ class Verdict:
         if cause or not verifier.ratios:
             return cls("No likelihood ratio", reason(cause, verifier), score, None)
         log10_lr = float(compared.log10_lrs[row, 0])
-        times = _times(log10_lr)
-        if times < 2:
+        odds = times(log10_lr)
+        if odds < 2:
             sentence = (
                 "This degree of likeness is about as likely if one person wrote both as if two did."
             )
@@ -54,12 +54,12 @@ class Verdict:
         if log10_lr < 0:
             ways = ("two different people wrote them", "one person did")
         sentence = (
-            f"This degree of likeness is about {times:,g} times more likely if {ways[0]} than if "
+            f"This degree of likeness is about {odds:,g} times more likely if {ways[0]} than if "
             f"{ways[1]}"
         )
         if log10_lr in verifier.ratios.bounds:
             sentence += ", which is the most that this reference collection can support"
-        strength = next(word for limit, word in _SCALE.items() if times < limit)
+        strength = next(word for limit, word in _SCALE.items() if odds < limit)
         heading = (
             f"{strength} support for {'the same writer' if log10_lr > 0 else 'different writers'}"
         )
@@ -67,14 +67,14 @@ class Verdict:
 
     @property
     def ratio(self) -> str:
-        times = _times(self.log10_lr or 0)
-        return f"{times:,g}" if (self.log10_lr or 0) >= 0 else f"1 in {times:,g}"
+        odds = times(self.log10_lr or 0)
+        return f"{odds:,g}" if (self.log10_lr or 0) >= 0 else f"1 in {odds:,g}"
 
     def __str__(self) -> str:
         return f"{self.heading}. {self.sentence} Similarity: {self.score:.2f}."
 
 
-def _times(log10_lr: float) -> float:
+def times(log10_lr: float) -> float:
     """How many times more likely, whichever way, to two figures."""
     return float(f"{10 ** abs(log10_lr):.2g}")
 

@@ -18,9 +18,10 @@ from core.styles.results import Character, Clustering
 
 TEMPLATES = Path(__file__).parent / "templates"
 _MACROS = ("parts.html", "drawing.html", "writers.html")
-# A number or a picture always stands beside a group's colour.
+# The first eight stay apart for colour-blind readers, and a number or a picture always stands
+# beside a group's colour.
 COLOURS = (
-    *("#3b7dc4", "#e8821e", "#1fa187", "#c9528f", "#8d6bc9", "#b39b00", "#d1493f", "#4fb3d9"),
+    *("#3b7dc4", "#e8821e", "#3fd0a4", "#a5216d", "#bcabfd", "#6f6310", "#b06a5e", "#86c5d6"),
     *("#8c6d52", "#7f8a96", "#7fb241", "#f2a0a8", "#2a5e8c", "#a85a10", "#146b5a", "#8a2f60"),
     *("#b9a3e3", "#d9c957", "#8f2d26", "#9ccfc2"),
 )
@@ -50,6 +51,8 @@ class Group:
     description: str = ""
     stability: str = ""
     clusters: Sequence["Group"] = ()  # those that joined to make this style
+    replay: Glyph | None = None  # of the prototype
+    writer: str = ""  # of the prototype
 
 
 def colour(group: int) -> str:
@@ -169,9 +172,15 @@ def render(macro: str, *args: Any, **kwargs: Any) -> Markup:
     return next(getattr(each, macro) for each in modules if hasattr(each, macro))(*args, **kwargs)
 
 
+def page(template: str, **values: Any) -> str:
+    """A whole report."""
+    shared = {"stylesheet": stylesheet, "release": wording.release()}
+    return environment().get_template(template).render(shared | values)
+
+
 @cache
-def stylesheet() -> Markup:
-    return Markup((TEMPLATES / "parts.css").read_text(encoding="utf-8"))
+def stylesheet(name: str = "parts.css") -> Markup:
+    return Markup((TEMPLATES / name).read_text(encoding="utf-8"))
 
 
 @cache

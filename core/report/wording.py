@@ -1,5 +1,7 @@
 """The words that pages, report and commands share."""
 
+import time
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
 from core.settings import Settings
@@ -60,6 +62,26 @@ STABILITY = {
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(items: Sequence[str], last: str = "and") -> str:
+    """Such as "a, b and c"."""
+    return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def date(moment: float) -> str:
+    """Empty if unknown."""
+    return time.strftime("%d %B %Y", time.localtime(moment)).lstrip("0") if moment else ""
+
+
+def release() -> str:
+    """Empty in a checkout that is not installed."""
+    from importlib import metadata
+
+    try:
+        return metadata.version("inkatlas")
+    except metadata.PackageNotFoundError:
+        return ""
 
 
 def percent(share: float) -> str:

@@ -1,18 +1,22 @@
 """One questioned document against one known writer, or against all of them."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 from markupsafe import Markup
 
-from core.report import curves, evidence, verdicts, views
+from core.report import evidence, origins, verdicts, views
+from core.report.case import Case, case_html
+from core.report.choices import Choices
 from core.report.wording import count
+from core.workspace.pages import list_pages
 from core.workspace.verifiers import Source
 from core.writers import identification
 from core.writers.documents import Document
-from core.writers.verifier import Comparison, Verifier, Withheld
-from pages.widgets import selection, writers
-from pages.widgets.downloads import csv_button
+from core.writers.verifier import Verifier, Withheld
+from pages.widgets import reporting, selection, store, writers
+from pages.widgets.downloads import chart, csv_button, real_ids_toggle
 from pages.widgets.sheet import sheet
 from pages.widgets.text import plain
 
@@ -21,34 +25,34 @@ _RANKED = 5
 
 
 def compare(source: Source, reference: Source | None, key: str, verifier: Verifier) -> None:
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         questioned = _pick_questioned(source)
-        others = {each.name: each for each in source.documents if each is not questioned}
-        named = [each for each in others.values() if each.writer]
-        known = [
-            others[name]
-            for name in st.multiselect(
-                "Known writing, all by one person",
-                others,
-                (named or [*others.values()])[0].name,
-                lambda name: _title(others[name]),
-                max_selections=_MOST_KNOWN,
-                placeholder="Choose documents",
-            )
-        ]
+        known = _pick_known(source, questioned)
+        corner = st.container(width="content")
     if len({each.writer for each in known} - {""}) > 1:
         st.warning("The known documents are by different writers. Identify ranks several writers.")
     elif known:
-        contents = [writers.content(each) for each in (questioned, *known)]
+        documents = [questioned, *known]
+        contents = [*map(writers.content, documents)]
         compared = verifier.compare_with_known(
             writers.profiles(key, verifier, [questioned])[1], contents[1:]
         )
-        verdict = verdicts.Verdict.of(verifier, compared)
-        html = views.render("verdict", verdict, verdicts.PROPOSITIONS, verdicts.CAVEAT)
+        codebook = partial(writers.codebook, reference, documents)
+        case = Case(documents, contents, reference, verifier, compared, codebook)
+        html = views.render("verdict", case.verdict, verdicts.PROPOSITIONS, verdicts.CAVEAT)
         if reference and (warning := verdicts.shared_writers(known, reference.documents)):
             st.warning(plain(warning))
         sheet(html + _excerpts(questioned, known), "verdict")
-        _show_why(questioned, known, reference, verifier, compared)
+        for picture in case.pictures(partial(_sides, [each.key for each in documents], case)):
+            st.subheader(picture.title, anchor=False)
+            st.write(picture.words)
+            if isinstance(picture.shown, Markup):
+                sheet(picture.shown, picture.key)
+            else:
+                chart(picture.shown, picture.key)
+        explained = "This comparison as one file, for someone who does not have Inkatlas."
+        if corner.button("Report", icon=":material/description:", help=explained):
+            _report(case, source)
 
 
 def identify(source: Source, reference: Source | None, key: str, verifier: Verifier) -> None:
@@ -80,7 +84,9 @@ def identify(source: Source, reference: Source | None, key: str, verifier: Verif
             found.writers[i],
             scores[i],
             shares[i],
-            None if source.is_ink else writers.excerpt(first[found.writers[i]]),
+            None
+            if source.is_ink
+            else _excerpt(first[found.writers[i]].key, first[found.writers[i]]),
         )
         for i in order[:_RANKED]
     ]
@@ -106,74 +112,60 @@ def _pick_questioned(source: Source) -> Document:
     )
 
 
+def _pick_known(source: Source, questioned: Document) -> list[Document]:
+    """Kept in the URL, where one empty name stands for none."""
+    others = {each.name: each for each in source.documents if each is not questioned}
+    asked = st.query_params.get_all("known")
+    usual = min(others.values(), key=lambda each: not each.writer).name
+    chosen = [name for name in dict.fromkeys(asked) if name in others][:_MOST_KNOWN]
+    st.session_state["pick_known"] = chosen or [usual] * (asked != [""])
+    names = st.multiselect(
+        "Known writing, all by one person",
+        others,
+        format_func=lambda name: _title(others[name]),
+        max_selections=_MOST_KNOWN,
+        placeholder="Choose documents",
+        key="pick_known",
+        on_change=lambda: st.query_params.update(known=st.session_state["pick_known"] or ""),
+    )
+    return [others[name] for name in names]
+
+
 def _excerpts(questioned: Document, known: Sequence[Document]) -> Markup:
     if questioned.is_ink:
         return Markup()
     sides = [(questioned, "questioned"), *((each, "known") for each in known[:3])]
     return views.render(
         "pages",
-        [(writers.excerpt(each), f"{side.title()}: {each.name}", side) for each, side in sides],
+        [(_excerpt(each.key, each), f"{side.title()}: {each.name}", side) for each, side in sides],
     )
 
 
-@st.cache_resource(max_entries=8, show_spinner="Cutting the writing into fragments…")
-def _side(keys: list[str], _documents: Sequence[Document]) -> evidence.Side:
-    return evidence.Side.of([writers.content(each).writing for each in _documents])
+@st.cache_resource(max_entries=256, show_spinner=False)
+def _excerpt(key: str, _document: Document) -> str:
+    return evidence.excerpt(writers.content(_document).writing)
 
 
-def _show_why(
-    questioned: Document,
-    known: Sequence[Document],
-    reference: Source | None,
-    verifier: Verifier,
-    compared: Comparison,
-) -> None:
-    if verifier.trials and not compared.withheld.item():
-        _section(
-            "The score among others",
-            "How pairs of reference documents scored that had about as much writing. The method "
-            "had not seen their writers.",
+@st.cache_resource(max_entries=4, show_spinner="Cutting the writing into fragments…")
+def _sides(keys: list[str], _case: Case) -> list[evidence.Side]:
+    return _case.sides()
+
+
+@st.dialog("Report on this comparison", width="large")
+def _report(case: Case, source: Source) -> None:
+    side, main = st.columns([1, 2.5], gap="medium")
+    with side:
+        top, key = st.container(), f"case_{case.documents[0].key}"
+        given = reporting.words(key, "Did one person write these?")
+        given["credits"] = reporting.credits(key)
+        excerpts = not case.is_ink and st.toggle(
+            "Show each page’s first lines", True, help="Turn it off if they hold names or secrets."
         )
-        st.altair_chart(
-            curves.score_among_trials(
-                verifier.trials, compared.scores.item(), compared.letters.item()
-            )
-        )
-    if questioned.is_ink:
-        _section(
-            "Character by character",
-            "Questioned samples are underlined in blue and known ones in orange. The most "
-            "telling matches come first.",
-        )
-        ours, *theirs = (writers.content(each).writing for each in (questioned, *known))
-        sheet(evidence.characters(verifier, ours, theirs), "characters")
-        return
-    sides = [_side([each.key for each in side], side) for side in ([questioned], known)]
-    _section(
-        "Fragments",
-        "Pieces of letters, questioned above and known below. They only illustrate: the score "
-        "comes from all of the writing, and a letter may be missing just because the texts "
-        "differ.",
-    )
-    sheet(evidence.fragments(*sides), "fragments")
-    _section(
-        "Slant and curvature",
-        "At each point of the ink's outline, two short legs lead away. These hinge maps count "
-        "their directions, one down and one "
-        "across, through a full turn. Slant moves the dark spots along the diagonal band, and "
-        "round writing spreads them out.",
-    )
-    sheet(evidence.hinge_maps(*sides), "hinges")
-    _section(
-        "Which shapes each uses",
-        "A Kohonen map sorts letter fragments so that alike ones are neighbours. The stronger "
-        "the colour, the more often the shape occurs.",
-    )
-    sheet(
-        evidence.codebook_use(writers.codebook(reference, [questioned, *known]), *sides), "codebook"
-    )
-
-
-def _section(title: str, words: str) -> None:
-    st.subheader(title, anchor=False)
-    st.write(words)
+        choices = Choices(**given, real_ids=real_ids_toggle("case_real_ids"))
+    with main:
+        with st.spinner("Writing the report…"):
+            known = origins.of_stored(list_pages(store.workspace(), source.id))
+            html = case_html(case, known, choices, excerpts)
+        reporting.preview(html, 640)
+    with top:
+        reporting.report_button("comparison.html", html, choices)

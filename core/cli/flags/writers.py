@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from core.cli.flags.common import Command, seed, with_sources
+from core.cli.flags.sharing import add_real_ids, add_words
 from core.writers.methods import METHODS
 
 
@@ -17,6 +18,10 @@ def add(command: Command) -> None:
     evaluate = with_sources(command("evaluate", "writers:evaluate", "measure methods' errors"))
     for parser in (compare, identify):
         parser.add_argument("--known", nargs="+", action="extend", required=True, metavar="SOURCE")
+    compare.add_argument("--out", type=Path, metavar="FILE", help="write a report, as HTML")
+    add_words(compare)
+    add_real_ids(compare)
+    compare.add_argument("--no-excerpts", action="store_true", help="hide the pages' first lines")
     for parser in (score, identify, evaluate):
         parser.add_argument("--out", type=Path, required=True, metavar="FILE")
     for parser in (score, compare, identify, evaluate):

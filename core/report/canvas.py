@@ -1,0 +1,91 @@
+"""Figures that stand alone as SVG and PNG: dark on white, and as wide as a journal's page."""
+
+import re
+from typing import TYPE_CHECKING, Any
+
+from markupsafe import Markup
+
+from core.report import views
+from core.report.glyphs import BOX
+
+if TYPE_CHECKING:
+    import altair as alt
+
+WIDTH = 680  # in quarters of a millimetre
+INK, SOFT, LINE = "#111111", "#555555", "#cccccc"
+
+_PPI = 400
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_TEXT = {"labelFontSize": 12, "titleFontSize": 12, "labelLimit": 0, "titleFontWeight": "normal"}
+_CHART = {
+    "font": "Arial, Helvetica, 'Liberation Sans', sans-serif",
+    "view": {"stroke": None},
+    "axis": _TEXT | {"gridColor": "#e8e8e8"},
+    "legend": _TEXT,
+}
+
+
+class Canvas:
+    def __init__(self) -> None:
+        self.shapes: list[Markup] = []
+
+    def add(self, shape: str, *values: object) -> None:
+        self.shapes.append(Markup(shape).format(*values))
+
+    def text(self, x: float, y: float, words: str, size: int = 11, **style: object) -> None:
+        attributes = Markup("").join(
+            Markup(' {}="{}"').format(name.replace("_", "-"), value)
+            for name, value in ({"fill": INK} | style).items()
+        )
+        self.add('<text x="{}" y="{}" font-size="{}"{}>{}</text>', x, y, size, attributes, words)
+
+    def rule(
+        self, x: float, y: float, width: float, colour: str = LINE, thick: float = 0.6
+    ) -> None:
+        self.add('<path d="M{} {}h{}" stroke="{}" stroke-width="{}"/>', x, y, width, colour, thick)
+
+    def glyph(self, x: float, y: float, size: float, picture: views.Glyph) -> None:
+        drawing = re.sub("<text.*?</text>", "", str(picture.drawing))  # too small to read here
+        drawing = drawing.replace("currentColor", INK).replace(" href=", " xlink:href=")
+        group = '<g transform="translate({} {}) scale({:.4f})" stroke-width="3.4">{}</g>'
+        self.add(group, x, y, size / BOX, Markup(drawing))
+
+    def badge(self, x: float, y: float, number: int, colour: str) -> None:
+        circle = '<circle cx="{}" cy="{}" r="8" fill="#fff" stroke="{}" stroke-width="2.4"/>'
+        self.add(circle, x, y, colour)
+        self.text(x, y + 3.6, str(number), 10, text_anchor="middle", font_weight="bold")
+
+    def svg(self, height: float) -> str:
+        template = views.environment().get_template("figure.svg")
+        return _NOT_IN_XML.sub("�", template.render(width=WIDTH, height=height, shapes=self.shapes))
+
+
+def chart_svg(chart: "alt.Chart | alt.LayerChart", width: int = 570) -> str:
+    import vl_convert
+
+    spec = {"width": width} | _with_its_data(chart).to_dict(validate=False) | {"config": _CHART}
+    return _NOT_IN_XML.sub("�", vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))
+
+
+def encoded(svg: str, kind: str) -> bytes:
+    """As an "svg" or a "png" file."""
+    if kind == "svg":
+        return svg.encode()
+    import vl_convert
+
+    # It takes a pixel for a point, and would print a third too large.
+    return vl_convert.svg_to_png(svg, scale=72 / 96, ppi=_PPI)
+
+
+def _with_its_data(chart: Any) -> Any:
+    """Altair's own way to inline a table is a global setting, which Streamlit keeps changing."""
+    import altair as alt
+    import pandas as pd
+
+    chart = chart.copy(deep=False)
+    if isinstance(chart.data, pd.DataFrame):
+        known = chart.data.astype(object).where(chart.data.notna(), None)
+        chart.data = alt.InlineData(values=known.to_dict("records"))
+    if isinstance(chart, alt.LayerChart):
+        chart.layer = [*map(_with_its_data, chart.layer)]
+    return chart

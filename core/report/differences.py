@@ -1,0 +1,73 @@
+"""Which styles groups of writers use differently, as far as that may be shown to anyone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.errors import InkatlasError
+from core.findings import Findings
+from core.insights.groups import Comparison
+from core.insights.usage import Usage
+from core.parallel import map_threads
+from core.progress import silent
+from core.report import privacy
+
+NOTABLE = 0.05  # the false-discovery rate
+
+_MOST_COLUMNS = 6  # unless the author names them
+
+
+@dataclass(frozen=True)
+class Difference:
+    label: str
+    style: int
+    shares: list[tuple[str, float, float, float]]  # a group, its share, and the interval
+
+
+@dataclass(frozen=True)
+class Differences:
+    column: str
+    compared: Comparison
+    found: list[Difference]  # the clearest first
+
+    @property
+    def differing(self) -> int:
+        return len(self.found)
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        """The writers in each group."""
+        most = self.compared.writers.max(axis=1).tolist()
+        return dict(zip(self.compared.groups, most, strict=True))
+
+
+def differences(findings: Findings, columns: Sequence[str] | None = None) -> list[Differences]:
+    usable = privacy.group_columns(findings) if columns is None or columns else {}
+    for column in columns or ():
+        if column not in usable:
+            raise InkatlasError(
+                f"`{column}` does not give two groups of {privacy.FEWEST_IN_A_GROUP} writers or "
+                f"more. {'These do: ' + ', '.join(usable) if usable else 'No column does'}."
+            )
+    if not (chosen := list(usable)[:_MOST_COLUMNS] if columns is None else columns):
+        return []
+    usage = Usage.of(findings)
+
+    def one(column: str) -> Differences:
+        compared = privacy.public_comparison(usable[column], column, usage)
+        gaps = np.fmax.reduce(compared.low, initial=0) - np.fmin.reduce(compared.high, initial=1)
+        notable = (style for style in np.argsort(-gaps) if compared.chance[style] < NOTABLE)
+        found = [
+            Difference(usage.labels[style], usage.numbers[style], _shares(compared, style))
+            for style in notable
+        ]
+        return Differences(column, compared, found)
+
+    every = map_threads(one, chosen, silent, "")
+    return [each for each in every if len(each.compared.groups) > 1]
+
+
+def _shares(compared: Comparison, style: int) -> list[tuple[str, float, float, float]]:
+    arrays = (each[:, style].tolist() for each in (compared.shares, compared.low, compared.high))
+    return [row for row in zip(compared.groups, *arrays, strict=True) if not np.isnan(row[1])]

@@ -1,0 +1,167 @@
+"""Read a bundle into a scratch workspace, and make sure that all of it can be used."""
+
+import errno
+import json
+import re
+import shutil
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+from pyarrow.parquet import ParquetFile
+from safetensors import SafetensorError
+
+from core import limits
+from core.errors import InkatlasError
+from core.progress import Progress
+from core.styles.catalogue import Catalogue
+from core.workspace import catalogues, datasets, edits, lessons, pages, recognisers, runs, schema
+from core.workspace.bundles import layout
+from core.workspace.bundles.layout import column
+from core.workspace.database import Connection, Workspace, insert
+
+_MANIFEST_BYTES = 2**20
+_ID = re.compile("[0-9a-z]{1,64}")  # They become the names of jobs' folders.
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OverflowError),
+    *(pa.ArrowException, duckdb.Error, SafetensorError),
+    *(ValueError, LookupError, TypeError, AttributeError),
+)
+_DAMAGED = "The bundle is damaged or incomplete, so nothing was opened. Ask for it again."
+_NOT_ONE = "This is not an Inkatlas bundle, or it was cut short. Nothing was opened."
+
+
+@contextmanager
+def unpacked(file: IO[bytes], progress: Progress) -> Iterator[Workspace]:
+    """It is built in the format that it was packed from, and then migrated like any workspace."""
+    with tempfile.TemporaryDirectory(prefix="inkatlas-") as folder:
+        scratch = Workspace(Path(folder))
+        try:
+            archive, manifest = _opened(file)
+        except (*_DAMAGE, OSError) as error:
+            raise InkatlasError(_NOT_ONE) from error
+        try:
+            _load(archive, manifest, scratch, progress)
+            progress("Checking", 0, 1)
+            _check(scratch)
+        except _DAMAGE as error:
+            raise InkatlasError(_DAMAGED) from error
+        except OSError as error:
+            full = error.errno == errno.ENOSPC
+            raise InkatlasError(
+                "The disk is too full to unpack the bundle." if full else _DAMAGED
+            ) from error
+        yield scratch
+
+
+def _opened(file: IO[bytes]) -> tuple[zipfile.ZipFile, dict[str, Any]]:
+    packed, archive = file.seek(0, 2), zipfile.ZipFile(file)
+    with archive.open(layout.MANIFEST) as member:
+        manifest = json.loads(member.read(_MANIFEST_BYTES))
+    _require(manifest["format"] == layout.FORMAT and manifest["workspace_format"] >= 1)
+    if manifest["version"] > layout.VERSION or manifest["workspace_format"] > len(
+        schema.MIGRATIONS
+    ):
+        raise InkatlasError("The bundle is from a newer release. Upgrade Inkatlas to open it.")
+    layout.check_size(sum(each.file_size for each in archive.infolist()), packed)
+    return archive, manifest | {"packed": packed}
+
+
+def _load(
+    archive: zipfile.ZipFile, manifest: dict[str, Any], scratch: Workspace, progress: Progress
+) -> None:
+    with closing(duckdb.connect(scratch.file, config={"enable_external_access": False})) as db:
+        for script in schema.MIGRATIONS[: manifest["workspace_format"]]:
+            db.execute(script)
+        db.execute("UPDATE format SET version = ?", [manifest["workspace_format"]])
+        tables, size, copy = layout.tables_of(db), 0, scratch.folder / "table.parquet"
+        _require(tables.keys() == manifest["rows"].keys())
+        db.begin()
+        for done, (table, columns) in enumerate(tables.items()):
+            progress("Unpacking", done, len(tables))
+            with archive.open(f"{table}.parquet") as member, copy.open("wb") as sink:
+                shutil.copyfileobj(member, sink)  # which checks its CRC
+            with ParquetFile(copy) as rows:
+                _require(rows.schema_arrow.names == [*columns])
+                _require(rows.metadata.num_rows == manifest["rows"][table])
+                for group in range(rows.num_row_groups):
+                    declared = rows.metadata.row_group(group).total_byte_size
+                    layout.check_size(size + declared, manifest["packed"])
+                    for batch in rows.iter_batches(1024, [group]):
+                        layout.check_size(size := size + batch.nbytes, manifest["packed"])
+                        batch.validate(full=True)
+                        insert(db, table, layout.arrays(batch))
+        db.commit()
+
+
+def _check(scratch: Workspace) -> None:
+    """Everything is read as the pages will read it, since one bad row could stop them all."""
+    with scratch.transaction() as db:
+        _check_keys(db)
+    try:
+        held = {dataset.id: dataset for dataset in datasets.list_datasets(scratch)}
+        for dataset in held.values():
+            _check_dataset(scratch, dataset)
+        for run in runs.list_runs(scratch):
+            _require(run.samples <= held[run.dataset].samples)
+            _check_run(scratch, run)
+        for trained in recognisers.list_recognisers(scratch):
+            recognisers.load_evaluation(scratch, trained.id)
+        for saved in catalogues.list_catalogues(scratch):
+            Catalogue.from_json(catalogues.catalogue_file(scratch, saved.id))
+        for collection in pages.list_collections(scratch):
+            pages.list_pages(scratch, collection.id)
+        lessons.load_lessons(scratch, lessons.STARTER)
+    except InkatlasError as error:
+        raise InkatlasError(_DAMAGED) from error
+
+
+def _check_keys(db: Connection) -> None:
+    owners = column(db, "SELECT id FROM datasets UNION ALL SELECT id FROM collections")
+    _require(len(set(owners)) == len(owners))
+    for table, columns in layout.tables_of(db).items():
+        if columns.get("id") == "VARCHAR":
+            _require(all(map(_ID.fullmatch, column(db, f"SELECT DISTINCT id FROM {table}"))))
+        if key := layout.owner_column(table, columns):
+            allowed = {*owners, lessons.STARTER} if table == "lessons" else set(owners)
+            _require(set(column(db, f"SELECT DISTINCT {key} FROM {table}")) <= allowed)
+        for name in columns.keys() & {"name", "label", "created", "digest"}:
+            _require(not column(db, f"SELECT 1 FROM {table} WHERE {name} IS NULL LIMIT 1"))
+    _require(not column(db, "SELECT hash FROM pages EXCEPT SELECT hash FROM page_files"))
+    _require(not column(db, "SELECT hash FROM page_files WHERE hash != sha256(content)"))
+
+
+def _check_dataset(scratch: Workspace, dataset: datasets.Dataset) -> None:
+    """Compiled code trusts these offsets."""
+    ink = datasets.load_ink(scratch, dataset)
+    _require(len(ink) == dataset.samples > 0 and ink.stroke_offsets[-1] == len(ink.xy))
+    _require((ink.stroke_sizes > 0).all() and (np.abs(ink.xy) <= limits.COORDINATE).all())
+    _require(ink.images is not None or ink.stroke_counts.all())
+    _require(all(isinstance(v, str) for values in ink.fields.values() for v in set(values)))
+    for edit in edits.load_edits(scratch, dataset.id):
+        str(edit)
+        named = np.concatenate((edit.samples, edit.others))
+        _require(((named >= 0) & (named < len(ink))).all())
+    lessons.load_lessons(scratch, dataset.id)
+
+
+def _check_run(scratch: Workspace, run: runs.Run) -> None:
+    found = runs.load_characters(scratch, run.id).values()
+    positions = np.concatenate([character.samples for character in found])
+    _require(np.array_equal(np.sort(positions), np.arange(run.samples)))
+    for character in found:
+        clusters = character.clustering.clusters
+        _require(len(character.clustering.styles) == len(character.samples) and clusters.min() >= 0)
+    _require(not run.model or runs.load_model(scratch, run.model))
+
+
+def _require(sound: object) -> None:
+    if not sound:
+        raise ValueError("not as Inkatlas writes it")
