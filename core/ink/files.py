@@ -10,6 +10,7 @@ import lzma
 import os
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
@@ -30,6 +31,7 @@ _DAMAGED = (
     zlib.error,
     lzma.LZMAError,
 )
+_UNMEASURED = 2**28  # bytes
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
 _DOCUMENT_PARTS = {"[Content_Types].xml", "META-INF/version"}  # Office and Xournal++: one file
 
@@ -43,6 +45,7 @@ class Files:
     included: dict[str, Any] = field(default_factory=dict)  # parts of other files, as parsed
     noted: dict[str, Any] = field(default_factory=dict)  # what readers worked out about them all
     unpacked: int = 0
+    copies: Counter[str] = field(default_factory=Counter)  # of each name that was taken
 
     @classmethod
     def of_folder(cls, folder: Path) -> "Files":
@@ -65,10 +68,9 @@ class Files:
         if len(self.loaders) >= limits.FILES:
             raise BadFileError(f"it holds more than {limits.FILES:,} files. Give it in parts.")
         name = wanted = name.encode(errors="replace").decode()
-        copy = 1
         while name in self.loaders:
-            copy += 1
-            name = f"{wanted} ({copy})"
+            self.copies[wanted] += 1
+            name = f"{wanted} ({self.copies[wanted] + 1})"
         if not is_zip(wanted):
             self.loaders[name] = load
             return
@@ -136,6 +138,17 @@ def decode(data: bytes, errors: str = "strict") -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
+def parse_json(data: bytes) -> Any:
+    try:
+        return json.loads(decode(data))
+    except json.JSONDecodeError as error:
+        raise BadFileError(f"the JSON is not valid ({error.msg.lower()}).", error.lineno) from error
+    except RecursionError as error:
+        raise BadFileError("the JSON is nested too deeply.") from error
+    except ValueError as error:
+        raise BadFileError("a number in the JSON is too long.") from error
+
+
 def is_clutter(name: str) -> bool:
     return any(
         part in _CLUTTER or (part.startswith((".", "~$")) and part not in (".", ".."))
@@ -150,8 +163,15 @@ def _read_within(root: Path, path: Path) -> bytes:
 
 
 def _gunzip(data: bytes) -> bytes:
+    """Gzip does not tell its size, so a large one is measured before it is held in memory."""
     with gzip.open(io.BytesIO(data)) as stream:
-        return stream.read(limits.UNPACKED_BYTES + 1)
+        start = stream.read(_UNMEASURED)
+        if len(start) < _UNMEASURED:
+            return start
+        while stream.read(2**20):
+            _check_size(stream.tell())
+        stream.seek(0)
+        return stream.read()
 
 
 def loaded(load: Loader) -> bytes:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 
 import numpy as np
 
@@ -45,6 +46,7 @@ def samples(root: Element) -> list[Sample]:
     return [*found, Sample(traces.strokes(rest), shared if used else about)]
 
 
+@lru_cache(_KINDS)
 def field_name(kind: str) -> str:
     """The field that an annotation of this type fills."""
     if kind.startswith(VERBATIM) and kind != VERBATIM:

@@ -95,7 +95,8 @@ class Traces:
     def _spend(self, element: Element, size: int) -> None:
         self._allowance -= size
         if self._allowance < 0:
-            raise markup.error(element, markup.REPETITIVE)
+            cause = f"its views repeat its ink more than {limits.REPEATS} times over."
+            raise markup.error(element, cause)
 
     def _read(self, parent: Element, context: Context, streaming: bool = False) -> None:
         for element in parent:

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 Element = Any
 
 CIRCULAR = f"its references go round in a circle, or more than {limits.XML_NESTING} deep."
-REPETITIVE = f"its references repeat its ink more than {limits.REPEATS} times over."
 
 _PROLOGUE = r"\s*+(?:<\?.*?\?>\s*+|<!--.*?-->\s*+|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>\s*+)*+"
 _ROOT = re.compile(_PROLOGUE + r"<(?:[\w.-]+:)?([\w.-]+)", re.DOTALL)

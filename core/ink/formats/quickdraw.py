@@ -1,6 +1,7 @@
 """Quick, Draw! ndjson: a drawing a line, each stroke as lists of x, y and, if raw, milliseconds."""
 
 import json
+import math
 import re
 from contextlib import suppress
 
@@ -12,10 +13,10 @@ from core import arrow, limits
 from core.arrays import IntArray, TextArray, offsets_of, ranges, texts
 from core.errors import BadFileError
 from core.ink.collection import Ink
-from core.ink.files import Files, decode
+from core.ink.files import Files, decode, parse_json
 from core.ink.formats.samples import NO_STROKES
 
-_START = re.compile(r'\s*+\{(?=[^\n]*?"(?:word|key_id)"\s*:)[^\n]*?"drawing"\s*:\s*\[')
+_START = re.compile(r'\s*+\[?\s*+\{(?=[^{}]*?"(?:word|key_id)"\s*:)[^{}]*?"drawing"\s*:\s*\[')
 _FIELDS = {
     "key_id": "sample",
     "word": "label",
@@ -35,6 +36,8 @@ def read(data: bytes, name: str, files: Files) -> Ink:
         data = decode(data).encode()
     if data.count(b",") > 3 * limits.POINTS_PER_FILE:
         raise BadFileError(f"it has more than {limits.POINTS_PER_FILE:,} points. Give it in parts.")
+    if re.match(rb"\s*\[", data):  # one JSON list, as scripts save the drawings again
+        data = "\n".join(map(json.dumps, parse_json(data))).encode()
     table = _parse(data)
     strokes = pc.list_flatten(table["drawing"])
     lists = pc.list_flatten(strokes)
@@ -44,7 +47,7 @@ def read(data: bytes, name: str, files: Files) -> Ink:
     values, starts = arrow.to_numpy(numbers), offsets_of(_lengths(lists))
     widths = _lengths(strokes)
     first = offsets_of(widths)[:-1]
-    if not np.isin(widths, (2, 3)).all():
+    if not np.isin(widths, (2, 3)).all() or not np.isfinite(values).all():
         raise _fault(data)
     sizes = np.diff(starts)[first]
     if not np.array_equal(np.diff(starts), np.repeat(sizes, widths)):
@@ -96,17 +99,17 @@ def _fault(data: bytes) -> BadFileError:
     """Find the line, which the quick way of reading does not tell."""
     for number, line in enumerate(data.split(b"\n"), 1):
         if line.strip() and not _is_drawing(line):
-            cause = "expected a whole drawing, each stroke with as many x as y. Delete the line."
+            cause = "expected a whole drawing whose strokes are equally long lists of numbers."
             return BadFileError(cause, number)
     return BadFileError("`word` or another field is not as Quick, Draw! writes it.")
 
 
 def _is_drawing(line: bytes) -> bool:
-    with suppress(ValueError, TypeError, LookupError, RecursionError):
+    with suppress(ValueError, TypeError, LookupError, OverflowError, RecursionError):
         return all(
             len(stroke) in (2, 3)
             and all(len(each) == len(stroke[0]) for each in stroke)
-            and {type(value) for each in stroke for value in each} <= {int, float}
+            and all(math.isfinite(value) for each in stroke for value in each)
             for stroke in json.loads(line)["drawing"]
         )
     return False

@@ -50,7 +50,7 @@ def read(data: bytes, name: str, files: Files) -> Ink:
 def _pages(package: Package) -> list[tuple[int, str]]:
     """Page numbers and parts. A notebook lists its pages, those without ink too."""
     parts = {re.sub(r".*/", "", n)[:-3]: n for n in package.names if n.endswith(".rm")}
-    with suppress(StopIteration, RecursionError, AttributeError, *DAMAGE):
+    with suppress(StopIteration, RecursionError, *DAMAGE):
         about = json.loads(package.read(next(n for n in package.names if n.endswith(".content"))))
         sheets = sorted(about.get("cPages", {}).get("pages", []), key=lambda s: s["idx"]["value"])
         listed = dict.fromkeys([s["id"] for s in sheets if "deleted" not in s] or about["pages"])

@@ -7,7 +7,7 @@ import struct
 from collections.abc import Iterator
 from typing import Any
 
-DAMAGE = (struct.error, LookupError, TypeError, ValueError)
+DAMAGE = (struct.error, AttributeError, LookupError, TypeError, ValueError)
 
 Id = tuple[int, int]  # a count that rises as things are made, then the author
 Fields = dict[int, Any]

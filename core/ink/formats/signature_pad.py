@@ -1,6 +1,5 @@
 """What signature_pad's `toData()` gives, in any version, and its jQuery namesake. One sample."""
 
-import json
 import re
 from typing import Any
 
@@ -9,7 +8,7 @@ import numpy as np
 from core.arrays import FloatArray
 from core.errors import BadFileError
 from core.ink.collection import Ink
-from core.ink.files import Files, decode
+from core.ink.files import Files, parse_json
 from core.ink.formats.samples import Sample, check_size, gather, stroke
 
 _START = re.compile(r'\s*+\[\s*+(?:\[[\s\[\],]*+\{|\{[^{]*?"(?:points"\s*:\s*\[\s*[{\]]|lx"))')
@@ -22,13 +21,9 @@ def recognises(head: str) -> bool:
 
 def read(data: bytes, name: str, files: Files) -> Ink:
     check_size(data)
+    groups = parse_json(data)
     try:
-        groups = json.loads(decode(data))
         strokes = _joined(groups) if "lx" in groups[0] else [_points(each) for each in groups]
-    except json.JSONDecodeError as error:
-        raise BadFileError(f"the JSON is broken ({error.msg}).", error.lineno) from error
-    except RecursionError as error:
-        raise BadFileError("the JSON is nested too deeply.") from error
     except (TypeError, ValueError, LookupError, AttributeError, OverflowError) as error:
         cause = "expected signature_pad's strokes, whose points each have numbers `x` and `y`."
         raise BadFileError(cause) from error

@@ -3,7 +3,6 @@
 import io
 import math
 import re
-from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -16,9 +15,12 @@ from core.ink.collection import Ink
 from core.ink.files import Files
 from core.ink.formats import markup
 from core.ink.formats.markup import Element
-from core.ink.formats.samples import Sample, gather, stroke
+from core.ink.formats.samples import Sample, check_size, gather, stroke
 
 _NOT_DRAWN = ("image", "text", "rect", "marker", "mask", "clipPath", "pattern", "foreignObject")
+_NOT_PATH = re.compile(r"(?:[^-+.,0-9\sMZLHVCSQTAE]|(?<![0-9.])E)\w{0,20}", re.IGNORECASE)
+_NUMBER = re.compile(r"[0-9]+\.?[0-9]*|\.[0-9]+|[Zz]")
+_ELEMENT = 20  # numbers that take as long to read as one element
 _STEPS = 16  # along a curve that bends much
 _DOT = 4  # a filled circle up to this many pen widths across is a dot
 _EMPTY = (
@@ -35,6 +37,7 @@ def recognises(head: str) -> bool:
 def read(data: bytes, name: str, files: Files) -> Ink:
     import svgelements
 
+    check_size(data)
     drawing = _prepared(markup.parse(data))
     try:
         parsed = svgelements.SVG.parse(io.BytesIO(drawing), reify=False, on_error="raise")
@@ -49,25 +52,27 @@ def _prepared(root: Element) -> bytes:
     """The drawing in its own coordinates, without what is no line, and safe to expand."""
     from lxml import etree
 
-    for attribute in ("viewBox", "width", "height", "x", "y"):
-        root.attrib.pop(attribute, None)
+    box = root.attrib.pop("viewBox", "").replace(",", " ").split()
+    root.attrib.update(zip(("width", "height"), box[2:], strict=False))  # for percentages
     etree.strip_elements(root, *(f"{{*}}{tag}" for tag in _NOT_DRAWN))
     for symbol in list(root.iter("{*}symbol")):  # drawn only where it is used
         symbol.addprevious(definitions := symbol.makeelement("defs"))
         definitions.append(symbol)
-    drawing = etree.tostring(root)
-    if len(drawing) > limits.SVG_BYTES:
-        raise BadFileError(f"its lines take more than {limits.SVG_BYTES // 2**20} MB.")
+    for shape in root.iter("{*}path", "{*}polyline", "{*}polygon"):
+        # The library would stop at such a word, and keep the line up to there.
+        shape.set("d", shape.get("d", "").removeprefix("none"))
+        if odd := _NOT_PATH.search(shape.get("d") + shape.get("points", "")):
+            raise markup.error(shape, f'"{odd[0]}" is neither a number nor a path command.')
     named = {element.get("id"): element for element in root.iter() if element.get("id")}
-    if _size(root, named, {}) > min(limits.REPEATS * len(drawing) + 2**18, 2 * limits.SVG_BYTES):
-        raise BadFileError(markup.REPETITIVE)
-    return drawing
+    if _size(root, named, {}) > limits.SVG_NUMBERS:
+        raise BadFileError(f"drawn in full, it has more than {limits.SVG_NUMBERS:,} numbers.")
+    return etree.tostring(root)
 
 
 def _size(
     element: Element, named: dict[str, Element], sizes: dict[Element, int], depth: int = 0
 ) -> int:
-    """About how many bytes an element takes once each `use` is replaced by what it names."""
+    """The numbers in an element once each `use` is replaced by what it names."""
     if depth > limits.XML_NESTING:
         raise markup.error(element, markup.CIRCULAR)
     if element not in sizes:
@@ -75,7 +80,7 @@ def _size(
         if markup.tag(element) == "use":
             links = [value[1:] for key, value in element.items() if key.endswith("href")]
             inner += [named[link] for link in links if link in named]
-        own = 10 + sum(map(len, element.values()))
+        own = _ELEMENT + sum(_NUMBER.subn("", value)[1] for value in element.values())
         sizes[element] = own + sum(_size(each, named, sizes, depth + 1) for each in inner)
     return sizes[element]
 
@@ -115,21 +120,22 @@ def _has_pen(shape: Any) -> bool:
     return shape.stroke is not None and shape.stroke.value is not None
 
 
-def _lines(segments: list[Any]) -> Iterator[list[tuple[float, float]]]:
-    """The points of each subpath. A move that leads nowhere draws nothing."""
+def _lines(segments: list[Any]) -> list[list[tuple[float, float]]]:
+    """The points of each subpath. A lone move is a dot, unless it leads to where the pen is."""
     import svgelements
 
-    line: list[tuple[float, float]] = []
+    lines: list[list[tuple[float, float]]] = []
     for segment in segments:
+        end = (segment.end.x, segment.end.y)
         if isinstance(segment, svgelements.Move):
-            if len(line) > 1:
-                yield line
-            line = []
-        elif not isinstance(segment, svgelements.Linear):
-            line += [(p.x, p.y) for p in map(segment.point, _places(segment))]
-        line.append((segment.end.x, segment.end.y))
-    if len(line) > 1:
-        yield line
+            if not lines or lines[-1] != [end]:
+                lines.append([end])
+        elif isinstance(segment, svgelements.Linear):
+            lines[-1].append(end)
+        else:
+            lines[-1] += [*((p.x, p.y) for p in map(segment.point, _places(segment))), end]
+    previous = [None, *(line[-1] for line in lines)]
+    return [line for line, last in zip(lines, previous, strict=False) if line != [last]]
 
 
 def _places(curve: Any) -> list[float]:
