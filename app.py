@@ -33,4 +33,4 @@ def main() -> None:
         store.warm_up()
 
 
-app = st.App(main, middleware=[guard()], lifespan=announcing, on_script_error=visitor.show_error)
+app = st.App(main, middleware=[guard()], lifespan=announcing, on_script_error=visitor.show_stop)

@@ -154,6 +154,7 @@ def show_collection(known: list[Collection]) -> None:
         collection = selection.pick(
             "Collection", "collection", {c.id: c for c in known}, lambda c: c.name, page=None
         )
+        selection.pin(collection=collection.id)
         listed = scans.pages_of(collection)
         page = selection.pick(
             "Page",

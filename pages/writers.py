@@ -33,6 +33,7 @@ with st.container(horizontal=True):
         questioned=None,
         reference=None,
     )
+    selection.pin(collection=chosen)
     documents = writers.source(chosen)
     alike = {
         key: name

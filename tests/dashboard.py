@@ -6,24 +6,32 @@ import socket
 import subprocess
 import sys
 from contextlib import contextmanager
+from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
 from playwright.sync_api import expect, sync_playwright
 
 from tests.helpers import ROOT, wait_until
 
+SERVE = (sys.executable, ROOT / "launch.py", "serve")
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+# Browsers trust loopback addresses as they do HTTPS. Under this name, one is plain HTTP to them.
+LAN, LAN_NAME = "127.0.0.2", "desk.test"
 
 expect.set_options(timeout=60_000)
 
 
-@contextmanager
-def serving(folder, command=(sys.executable, ROOT / "launch.py", "serve", "--port")):
-    """The dashboard's address. The server runs in `folder`, and its workspace lies there too."""
+def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serving(folder, command=(*SERVE, "--port"), host="127.0.0.1", port=None):
+    """The dashboard's address. The server runs in `folder`, and its workspace lies there too."""
+    port = port or free_port()
     settings = {"INKATLAS_HOME": str(folder / "workspace"), "STREAMLIT_SERVER_HEADLESS": "true"}
     log = folder / "server.log"
     with log.open("wb") as output:
@@ -38,11 +46,11 @@ def serving(folder, command=(sys.executable, ROOT / "launch.py", "serve", "--por
     def listening():
         assert server.poll() is None, log.read_text()
         with socket.socket() as client:
-            return client.connect_ex(("127.0.0.1", port)) == 0
+            return client.connect_ex((host, port)) == 0 and "Ctrl+C" in log.read_text()
 
     try:
         wait_until(listening)
-        yield f"http://127.0.0.1:{port}"
+        yield f"http://{host}:{port}"
     finally:
         server.terminate()
         server.wait()
@@ -53,13 +61,20 @@ def serving(folder, command=(sys.executable, ROOT / "launch.py", "serve", "--por
 @contextmanager
 def browsing():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        yield playwright.chromium.launch(
+            executable_path=CHROMIUM,
+            args=[*QUIET, "--no-proxy-server", f"--host-resolver-rules=MAP {LAN_NAME} {LAN}"],
+        )
 
 
 def idle(page):
     page.wait_for_timeout(200)
     expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
     expect(page.get_by_test_id("stException")).to_have_count(0, timeout=1000)
+
+
+def query(page):
+    return {name: values[0] for name, values in parse_qs(urlsplit(page.url).query).items()}
 
 
 def shows(page, text):

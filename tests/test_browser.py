@@ -1,18 +1,13 @@
 import re
 import sys
-from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
 from core.styles.results import STAGES
 from core.workspace import datasets, runs
-from tests.dashboard import click, idle, select, serving, shows, visit
+from tests.dashboard import click, idle, query, select, serving, shows, visit
 from tests.helpers import ROOT, TABLE, read
-
-
-def query(page):
-    return {name: values[0] for name, values in parse_qs(urlsplit(page.url).query).items()}
 
 
 def test_the_first_launch_shows_the_synthetic_demo_without_a_click(page):

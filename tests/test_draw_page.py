@@ -88,6 +88,7 @@ def test_undo_narrowing_scribbles_and_teaching(page, real, three):
     expect(strokes(page)).to_have_count(1)
     page.get_by_text("What it has been taught (1 example)").click()
     click(page, "Forget this")
+    click(page, "Forget the example")
     shows(page, "Not like anything I know")
 
 

@@ -58,7 +58,16 @@ def test_real_pages_are_uploaded_boxed_and_cut_into_letters(page, three, data, w
     (stored,) = pages.list_pages(workspace, pages.list_collections(workspace)[0].id)
     assert [round(edge, 2) for edge in stored.box] == [0.02, 0.01, 0.9, 0.3]
 
+    page.locator(".frame").focus()
+    for key in ("ArrowRight", "Shift+ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    idle(page)
+    (stored,) = pages.list_pages(workspace, stored.collection)
+    assert [round(edge, 2) for edge in stored.box] == [0.03, 0.01, 0.91, 0.31]
+
     click(page, "Letters", "tab")
+    page.reload()
+    expect(page.get_by_label("Character in the box")).to_be_visible()
     drag(page, 0.1, 0.02, 0.3, 0.1)
     page.get_by_label("Character in the box").fill("O")
     click(page, "Add the letter")
@@ -74,3 +83,8 @@ def test_real_pages_are_uploaded_boxed_and_cut_into_letters(page, three, data, w
     select(page, "Dataset", dataset.name)
     page.get_by_test_id("stMain").get_by_role("link", name="w0001").click()
     expect(page.locator(".box[data-label=O]")).to_have_count(1)
+    drag(page, 0.1, 0.02, 0.3, 0.1)
+    click(page, "Remove")
+    expect(page.locator(".box[data-label=O]")).to_have_count(1)
+    click(page, "Remove the letter")
+    expect(page.locator(".box[data-label=O]")).to_have_count(0)

@@ -69,7 +69,7 @@ class Gate:
         if (
             not _is_from_our_page(request, addresses.proxy())
             or ("/_stcore/upload_file/" in path and not role.may_edit)
-            or ("/media/" in path and "/static/media/" not in path and not role.may_read)
+            or ("/media/" in path.replace("/static/media/", "/", 1) and not role.may_read)
         ):
             return _refusal(request, _NOT_ALLOWED)
         request.scope["headers"].append((HEADER, key.encode()))

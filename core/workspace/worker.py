@@ -62,8 +62,6 @@ def draw_maps(job: Job, progress: Progress) -> None:
     """Most of the first map's time goes on compiling, so the other characters follow at once."""
     from threadpoolctl import threadpool_limits
 
-    if hasattr(os, "nice"):
-        os.nice(10)
     request = job.request()
     run_id, projection = request["run"], request["projection"]
     characters = runs.load_characters(job.workspace, run_id)
@@ -123,4 +121,6 @@ def main(kind: str, job: Job) -> None:
 
 
 if __name__ == "__main__":
+    if hasattr(os, "nice"):  # Pages come first, and maps, which have a stand-in, last.
+        os.nice(10 if sys.argv[1] == "maps" else 3)
     main(sys.argv[1], Job(Path(sys.argv[2])))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from itertools import chain
 from typing import TypeVar
 
 import streamlit as st
@@ -36,14 +37,15 @@ def choose(**values: str | None) -> None:
     """
     if any(not _is_part(name) and to != st.query_params.get(name) for name, to in values.items()):
         values = dict.fromkeys(filter(_is_part, st.query_params)) | values
-    _write(values)
+    pin(**values)
 
 
 def _is_part(name: str) -> bool:
     return name in _PARTS or name.endswith("_page")
 
 
-def _write(values: Mapping[str, str | None]) -> None:
+def pin(**values: str | None) -> None:
+    """Spell out in the URL what is on show already."""
     changed = {name: value for name, value in values.items() if value != st.query_params.get(name)}
     if given := {name: value for name, value in changed.items() if value is not None}:
         st.query_params.update(given)
@@ -58,10 +60,11 @@ def number(name: str) -> float | None:
 
 
 def dataset() -> Dataset | None:
-    """The one in the URL, else the newest."""
+    """The one in the URL, else the newest. Those who cannot start a run get the newest with one."""
     known = store.all_datasets()
     wanted = (found for found in known if found.id == st.query_params.get("dataset"))
-    return next(wanted, known[0] if known else None)
+    usable = (found for found in known if visitor.may_edit() or store.runs_of(found))
+    return next(chain(wanted, usable, known), None)
 
 
 def run() -> Run | None:
@@ -86,7 +89,7 @@ def settle() -> None:
         if found not in (st.query_params.get(name, found), st.query_params.get("next", "")):
             st.toast(f"The {name} in that link is not in this workspace.")
             break
-    _write(ids if waiting else ids | {"next": None})
+    pin(**ids, key=None, next=st.query_params["next"] if waiting else None)
 
 
 def _is_waiting() -> bool:
@@ -122,7 +125,7 @@ def start_run(of: Dataset, settings: StyleSettings) -> None:
     watched_jobs().add(job)
     if st.query_params.get("dataset") != of.id:
         choose(dataset=of.id, run=None, character=None)
-    _write({"next": run_id})
+    pin(next=run_id)
 
 
 def pick(

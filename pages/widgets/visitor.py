@@ -67,6 +67,13 @@ def show_error(error: Exception) -> bool:
     return isinstance(error, InkatlasError) or is_shared()
 
 
+def show_stop(error: Exception) -> bool:
+    """For an error that nothing caught, which in a callback leaves the page empty."""
+    if worded := show_error(error):
+        st.button("Back to the page")
+    return worded
+
+
 def _must_sign_in() -> bool:
     return bool(get_secrets_auth_section())
 
