@@ -97,7 +97,7 @@ def _json_lines(ink: Ink) -> Iterator[str]:
         owners = _owners(part)
         cells = [arrow.strings("{" + each for each in members(part, IDENTITY)).take(owners)]
         numbers = {"stroke": part.stroke_numbers(), "x": part.xy[:, 0], "y": part.xy[:, 1]}
-        for name, values in (numbers | part.channels).items():
+        for name, values in (*numbers.items(), *part.channels.items()):
             cells += [_word(f',"{name}":'), _spelled(values, "null")]
         ends = ("," * bool(each) + each + "}\n" for each in members(part, part.metadata))
         lines = pc.binary_join_element_wise(*cells, arrow.strings(ends).take(owners), _word(""))

@@ -32,7 +32,7 @@ def read(data: bytes, name: str, files: Files) -> Ink:
     root = markup.parse(data)
     if markup.tag(root) != _ROOT:
         raise BadFileError(_OFFLINE)
-    form = next(root.iter("Form"), {})
+    form: markup.Element = next(root.iter("Form"), {})
     # The transcriptions were escaped twice.
     lines = [html.unescape(line.get("text", "")).strip() for line in root.iter("TextLine")]
     fields = {

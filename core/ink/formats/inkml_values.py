@@ -67,7 +67,7 @@ def values(text: str, channels: Sequence[Channel]) -> FloatArray:
     """(points, values), NaN where a point stops short. A ValueError says what is wrong."""
     if text.count(",") > limits.POINTS_PER_SAMPLE:
         raise ValueError(f"it has more than {limits.POINTS_PER_SAMPLE:,} points.")
-    points = [_VALUE.findall(point) for part in text.split(",") if (point := part.strip())]
+    points = [_VALUE.findall(point) for point in map(str.strip, text.split(",")) if point]
     counts = {len(point) for point in points}
     width = max(counts, default=0)
     if width > len(channels) and (len(counts) > 1 or width > len(channels) + _UNDECLARED):

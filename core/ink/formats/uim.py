@@ -73,7 +73,8 @@ def _chunks(data: bytes) -> dict[bytes, bytes]:
     end = 8 + int.from_bytes(data[4:8], "little")
     if end > len(data) + 1:
         raise BadFileError(_DAMAGED)
-    chunks, at = {}, 12
+    chunks: dict[bytes, bytes] = {}
+    at = 12
     while at + 8 <= min(end, len(data)) and len(chunks) < 64:
         kind, size = struct.unpack_from("<4sI", data, at)
         if kind in chunks or at + 8 + size > len(data):
