@@ -10,7 +10,17 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from core.arrays import FloatArray, IntArray, TextArray, encode, members, offsets_of, ranges, texts
+from core.arrays import (
+    BoolArray,
+    FloatArray,
+    IntArray,
+    TextArray,
+    encode,
+    members,
+    offsets_of,
+    ranges,
+    texts,
+)
 from core.errors import InkatlasError
 
 IDENTITY = ("sample", "label", "writer")
@@ -102,6 +112,11 @@ class Ink:
         marked = self.fields.get("planted_style", ())
         return "" if not any(marked) else "all" if all(marked) else "partly"
 
+    @cached_property
+    def held_back(self) -> BoolArray:
+        """Characters cut from words that count only once an edit has brought them in."""
+        return np.isin(self.field("cut"), ("doubtful", "corrected"))
+
     @property
     def stroke_sizes(self) -> IntArray:
         """Points in each stroke."""
@@ -188,6 +203,9 @@ class Ink:
             {name: values[points] for name, values in self.channels.items()},
             None if self.images is None else self.images[samples],
         )
+
+    def with_fields(self, **fields: TextArray) -> "Ink":
+        return replace(self, fields={**self.fields, **fields})
 
     def flipped(self) -> "Ink":
         """Upside down. Adding zero keeps -0.0 out of hashes and exports."""

@@ -4,7 +4,10 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Protocol
 
+import numpy as np
+
 from core.arrays import IntArray
+from core.errors import InkatlasError
 from core.ink.collection import Ink
 from core.parallel import map_threads
 from core.progress import Progress, silent
@@ -37,11 +40,15 @@ def find_styles(
     given: Model | Catalogue | None = None,
     progress: Progress = silent,
 ) -> tuple[dict[str, Character], Model | None]:
-    """Every character's styles.
+    """Every character's styles, without the samples that are held back.
 
     `given` is the catalogue to apply, or a model with the same `model_key`, which saves training.
     """
     progress("Preparing", 0, 1)
+    kept = np.flatnonzero(~ink.held_back)
+    if not len(kept):
+        raise InkatlasError("Every cut is doubtful. Accept some on the Words page first.")
+    ink = ink.take(kept) if len(kept) < len(ink) else ink
     module, name = _METHODS[settings.method].split(":")
     make: Callable[..., Method] = getattr(import_module(module), name)
     method = make(ink, settings, given, progress)
@@ -52,7 +59,7 @@ def find_styles(
         if settings.styles:
             clustering = clustering.with_styles(settings.styles)
         metrics = measure(ink, samples, clustering, settings.seed)
-        return Character(label, samples, clustering, metrics, *clustering.words)
+        return Character(label, kept[samples], clustering, metrics, *clustering.words)
 
     largest_first = sorted(ink.characters, key=lambda label: -len(ink.characters[label]))
     studied = {
