@@ -77,14 +77,7 @@ class Trainer:
         self, view: str, chances: FloatArray, steps: int, rate: float, random: Generator
     ) -> None:
         network = self.networks[view].train()
-        groups = [
-            {
-                "params": [p for p in network.parameters() if (p.dim() > 1) == decays],
-                "weight_decay": decays * _DECAY / self.steps**0.5,
-            }
-            for decays in (True, False)
-        ]
-        optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+        optimiser = optimiser_of(network, _DECAY / self.steps**0.5)
         order = _evenly_drawn(chances, steps * BATCH, random)
         for step in range(steps):
             if self.stopped.is_set():
@@ -95,13 +88,30 @@ class Trainer:
                 given = torch.from_numpy(self.feeds[view](samples, random)).split(BATCH)
                 wanted = torch.from_numpy(self.classes[samples]).split(BATCH)
             for group in optimiser.param_groups:
-                group["lr"] = rate * min(10 * (step + 1), (steps - step) / 0.9) / steps
+                group["lr"] = rate * learning_rate(step, steps)
             scores, _ = network(given[batch])
             optimiser.zero_grad()
             functional.cross_entropy(scores, wanted[batch], label_smoothing=_SMOOTHING).backward()
             optimiser.step()
             self.done[view] += 1
         network.eval()
+
+
+def optimiser_of(network: torch.nn.Module, decay: float) -> torch.optim.Optimizer:
+    """Only matrices decay."""
+    groups = [
+        {
+            "params": [p for p in network.parameters() if (p.dim() > 1) == decays],
+            "weight_decay": decays * decay,
+        }
+        for decays in (True, False)
+    ]
+    return torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+
+
+def learning_rate(step: int, steps: int) -> float:
+    """As a share of its peak: up for a tenth of the steps, then down to nothing."""
+    return min(10 * (step + 1), (steps - step) / 0.9) / steps
 
 
 def _evenly_drawn(chances: FloatArray, count: int, random: Generator) -> IntArray:

@@ -4,7 +4,7 @@ import string
 import sys
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -37,11 +37,7 @@ def build(
     """From the collections that `data/starter.md` lists. Without UJI, that can serve as a test."""
     from core.recognition.training import train
 
-    def read(name: str, *only: str) -> Ink:
-        if not (data / name).exists():
-            raise InkatlasError(f"{data / name} is missing. data/starter.md says what goes there.")
-        return read_sources([data / name], only, progress).ink
-
+    read = partial(read_collection, data)
     latin = read("ink/omniglot-strokes.zip", "*/Latin/*")
     letters = texts(string.ascii_lowercase[int(name[-2:]) - 1] for name in latin.fields["label"])
     parts = [
@@ -54,6 +50,12 @@ def build(
     strangers = Ink.join([read("ink/omniglot-strokes.zip", "*/Balinese/*"), _dots_and_dashes()])
     ink = _only(Ink.join(parts), STARTER_LABELS)
     return train(Ink.join([ink, _barred(ink)]), _SETTINGS, progress, strangers)
+
+
+def read_collection(data: Path, name: str, *only: str) -> Ink:
+    if not (data / name).exists():
+        raise InkatlasError(f"{data / name} is missing. data/starter.md says what goes there.")
+    return read_sources([data / name], only).ink
 
 
 def _only(ink: Ink, labels: Iterable[str]) -> Ink:

@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from core.arrays import FloatArray, IntArray
 from core.progress import Progress
+from core.recognition.fitting import learning_rate
 from core.writers.methods.base import Descriptions, Method, Tally, Weights
 from core.writers.methods.pieces import DIFFERENT, SAME, VOID, Pieces
 
@@ -130,7 +131,7 @@ def minimise(
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=_DECAY, fused=True)
     for step in range(steps):
         progress(stage, step, steps)
-        optimiser.param_groups[0]["lr"] = rate * min(10 * (step + 1), (steps - step) / 0.9) / steps
+        optimiser.param_groups[0]["lr"] = rate * learning_rate(step, steps)
         optimiser.zero_grad()
         loss().backward()
         optimiser.step()
