@@ -4,14 +4,19 @@ from collections import Counter
 
 import streamlit as st
 
+from core.curation.labels import relabelled
 from core.errors import InkatlasError
 from core.ink.collection import Ink
+from core.ink.download import UJI, download
 from core.report import charts
-from core.report.wording import contents, count, label_text
+from core.report.wording import count, label_text
+from core.styles.settings import AtlasSettings
 from core.workspace import datasets, jobs, pages
 from core.workspace.datasets import Dataset
-from pages.widgets import selection, store
-from pages.widgets.preview import preview
+from pages.widgets import selection, store, visitor
+from pages.widgets.labelling import label_clusters
+from pages.widgets.preview import preview, shortened, summary
+from pages.widgets.progress import progress_bar
 from pages.widgets.text import plain
 from pages.widgets.upload import show_rejected, upload
 
@@ -88,25 +93,33 @@ def link_to_pages(ink: Ink) -> None:
 def show_dataset(dataset: Dataset) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(plain(dataset.name), anchor=False)
-        if st.button("Rename", icon=":material/edit:"):
+        if visitor.edit_button("Rename", icon=":material/edit:"):
             rename(dataset)
-        if st.button("Delete", icon=":material/delete:"):
+        if visitor.edit_button("Delete", icon=":material/delete:"):
             confirm_delete(dataset)
-    held = contents(dataset.samples, dataset.labels, dataset.writers)
-    made = store.ink(dataset).synthetic
-    st.write(f"{held}, {made} synthetic." if made else f"{held}.")
-    ink, (read, rejected) = store.ink(dataset), store.files(dataset)
+    imported, (read, rejected) = store.ink(dataset), store.files(dataset)
+    ink = relabelled(imported, store.edits(dataset))
+    held = summary(ink)
+    st.write(f"{held}, {ink.synthetic} synthetic." if ink.synthetic else f"{held}.")
     files_title = f"Files ({len(rejected):,} rejected)" if rejected else "Files"
-    pictures, characters, writers, files = st.tabs(
-        ["Ink", "Characters", "Writers", files_title], key="data_tab", on_change="rerun"
+    titles = ["Ink", "Characters", "Writers", files_title]
+    titles += ["Add labels"] * ("" in imported.characters and visitor.may_edit())
+    pictures, characters, writers, files, *labels = st.tabs(
+        titles, key="data_tab", on_change="rerun"
     )
-    if characters.open:
+    if labels and labels[0].open:
+        with labels[0]:
+            label_clusters(dataset, imported)
+    elif characters.open:
         with characters:
-            show_counts({label_text(k): len(v) for k, v in ink.characters.items()}, "Character")
+            sizes = Counter[str]()
+            for label, samples in ink.characters.items():
+                sizes[shortened(label_text(label))] += len(samples)
+            show_counts(sizes, "Character")
     elif writers.open:
         with writers:
-            sizes = Counter(ink.fields["writer"]).most_common()
-            show_counts({writer or "unknown": size for writer, size in sizes}, "Writer")
+            hands = Counter(ink.fields["writer"]).most_common()
+            show_counts({writer or "unknown": size for writer, size in hands}, "Writer")
     elif files.open:
         with files:
             show_rejected(rejected, "rejected")
@@ -117,11 +130,35 @@ def show_dataset(dataset: Dataset) -> None:
             link_to_pages(ink)
 
 
+def offer_examples() -> None:
+    known = store.all_datasets()
+    with st.container(horizontal=True):
+        demo = not any(found.synthetic for found in known) and st.button("Try the synthetic demo")
+        fetch = not any(found.name == UJI.name for found in known) and st.button(
+            "Download UJI v2",
+            icon=":material/download:",
+            help="Fetches 11,640 real characters by 60 writers from archive.ics.uci.edu, and "
+            f"checks them. {UJI.credit}",
+        )
+    if demo:
+        selection.open_demo()
+    elif fetch:
+        try:
+            with st.spinner("Downloading…"), progress_bar() as progress:
+                dataset = datasets.dataset_with(
+                    store.workspace(), download(UJI, progress), UJI.name
+                )
+        except InkatlasError as error:
+            visitor.show_error(error)
+            return
+        selection.start_run(dataset, AtlasSettings())
+    if demo or fetch:
+        st.switch_page("pages/atlas.py", query_params=selection.link())
+
+
 st.title("Data", anchor=False)
-if not upload():
+if not (visitor.may_edit() and upload()):
     if dataset := selection.dataset():
         show_dataset(dataset)
-    has_demo = any(found.synthetic for found in store.all_datasets())
-    if not has_demo and st.button("Try the synthetic demo"):
-        selection.open_demo()
-        st.switch_page("pages/atlas.py", query_params=selection.link())
+    if visitor.may_edit():
+        offer_examples()

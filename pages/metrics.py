@@ -7,11 +7,13 @@ import pandas as pd
 import streamlit as st
 
 from core.findings import Findings
+from core.insights.published import letters_of_uji
 from core.report import charts, exports
 from core.report.wording import MEASURES, label_text
 from pages.widgets import store
 from pages.widgets.downloads import download
 from pages.widgets.progress import require_dataset, require_findings
+from pages.widgets.published import beside_the_thesis
 from pages.widgets.sidebar import run_names
 
 CHARTED = 100
@@ -47,6 +49,11 @@ def number(digits: int) -> Any:
 st.title("Metrics", anchor=False)
 findings = require_findings()
 dataset = require_dataset()
+if (letters := letters_of_uji(findings)) and st.toggle(
+    "Show the thesis’s published figures for a–z beside this run", key="thesis", bind="query-params"
+):
+    beside_the_thesis(dataset, findings, letters)
+    st.stop()
 others = {run.id: run for run in store.runs_of(dataset)}
 names = run_names(list(others.values()))
 del others[findings.run.id]

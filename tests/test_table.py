@@ -44,6 +44,13 @@ SAVED_AS = {
     "ids only on first rows": TABLE.replace("s1,a,w1,0,1.5", ",,,,1.5").replace(
         "s1,a,w1,1", ",,,1"
     ),
+    "a row of units": f"{HEADER}\n,,,,mm,mm,s\n{BODY}",
+    "headings with units": "sample,label,writer,Stroke no.,X (mm),Y (mm),Time (s)\n" + BODY,
+    "full-width digits": TABLE.replace(",7,", ",\uff17,"),
+    "all at once": "\ufeffPupils;;\r\n\r\n"
+    + f"{HEADER.upper().replace(',', ' , ')}\n\n{BODY}".replace(",", ";")
+    .replace(".", ",")
+    .replace("\n", "\r\n"),
     "a late stroke": "\n".join(TABLE.split()[i] for i in (0, 1, 2, 4, 5, 3)),
 }
 
@@ -51,6 +58,15 @@ SAVED_AS = {
 @pytest.mark.parametrize("content", SAVED_AS.values(), ids=SAVED_AS)
 def test_a_file_as_people_save_it_reads_like_the_clean_one(content):
     assert_same_ink(ink_of(content), ink_of(TABLE))
+
+
+@pytest.mark.parametrize("number", ["1,234,567.5", "1.234.567,5", "1 234 567,5", "1'234'567.5"])
+def test_thousands_separators_are_read_where_they_can_be_nothing_else(number):
+    assert ink_of(f"x\ty\n{number}\t1\n12\t2\n").xy[:, 0].tolist() == [1_234_567.5, 12]
+
+
+def test_a_row_of_units_says_what_the_times_count():
+    assert ink_of("x,y,t\npx,px,ms\n0,0,250\n").channels["t"].tolist() == [0.25]
 
 
 def test_labels_and_ids_are_text():
@@ -119,7 +135,10 @@ def test_time_and_pressure_may_have_gaps():
         ('x,y,note\n1,2,"two\nlines"\n?,2,\n', 'line 4: `x` is "?"'),
         (TABLE + TABLE, "line 8: this sample's id and stroke were used further up"),
         ('x,y\n"1,234",5\n', "decimals or thousands"),
-        ("x;y\n1.234,5;5\n", "decimals or thousands"),
+        ("x;y\n1.5;5\n1,5;5\n", "decimals or thousands"),
+        ("x;y\n980;5\n1.020;5\n", 'line 3: `x` is "1.020", where the mark may stand for'),
+        ("x;y\n1,020;980\n", "decimals or thousands"),
+        ("x,y,time\n1,2,3\n1,2,oops\n", 'line 3: `time` is "oops"'),
         ("x,y,X\n1,2,3\n", "two columns are called `x`"),
         ("x,y\n", "no rows"),
         ("", "empty"),

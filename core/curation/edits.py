@@ -63,7 +63,9 @@ class Edit:
             "move": f"Move {samples} {of} to another style",
             "exclude": f"Exclude {samples} {of}",
             "restore": f"Bring back {samples} {of}",
-            "relabel": f"Relabel {samples} {of} as “{self.text}”",
+            "relabel": f"Relabel {samples} {of} as “{self.text}”"
+            if self.label
+            else f"Label {samples} as “{self.text}”",
             "threshold": f"Set the threshold {of} to {self.text}",
         }[self.kind]
 

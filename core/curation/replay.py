@@ -10,7 +10,7 @@ from core.curation.edits import Edit
 from core.ink.collection import Ink, alphabetical
 from core.progress import silent
 from core.styles.results import Character, Clustering, MergeTree, by_size, euclidean
-from core.styles.settings import AtlasSettings
+from core.styles.settings import AtlasSettings, StyleSettings
 
 _REFERENCES = 1_000
 
@@ -40,6 +40,7 @@ class _Draft:
     notes: dict[int, str] = field(default_factory=dict)
     regrouped: bool = False
     shaped: bool = False  # whether someone has worked on its styles
+    pending: bool = False  # a new label, whose styles are found when they are first needed
 
     @classmethod
     def of(cls, base: Character) -> "_Draft":
@@ -71,8 +72,17 @@ class _Draft:
             raise _NotCarriedError("its samples are now the smaller part of another style")
 
 
-def curate(ink: Ink, run_id: str, found: Mapping[str, Character], log: Sequence[Edit]) -> Curated:
-    editor = _Editor(ink, dict(found))
+def curate(
+    ink: Ink,
+    run_id: str,
+    found: Mapping[str, Character],
+    log: Sequence[Edit],
+    settings: StyleSettings | None = None,
+) -> Curated:
+    """Labels that the run does not know get their styles from `atlas`, close to `settings`."""
+    if not isinstance(settings, AtlasSettings):
+        settings = AtlasSettings(styles=settings.styles if settings else 0)
+    editor = _Editor(ink, dict(found), settings)
     active = [edit for edit in log if not edit.undone]
     not_carried = []
     # A threshold changes the styles that all other edits start from.
@@ -95,8 +105,8 @@ def curate(ink: Ink, run_id: str, found: Mapping[str, Character], log: Sequence[
 
 
 class _Editor:
-    def __init__(self, ink: Ink, found: dict[str, Character]) -> None:
-        self.ink, self.found = ink, found
+    def __init__(self, ink: Ink, found: dict[str, Character], settings: AtlasSettings) -> None:
+        self.ink, self.found, self.settings = ink, found, settings
         self.labels = ink.fields["label"].copy()
         self.relabelled = False
         self.included = np.ones(len(ink), bool)
@@ -120,12 +130,18 @@ class _Editor:
             for label in set(self.labels[samples]):
                 self._draft(label).regrouped = True
         else:
-            self._regroup(edit, self._draft(edit.label), carried=edit.run != run_id)
+            self._regroup(edit, self._settled(edit.label), carried=edit.run != run_id)
 
     def _draft(self, label: str) -> _Draft:
         if label not in self.drafts:
             self.drafts[label] = _Draft.of(self.found.get(label) or self._empty(label))
         return self.drafts[label]
+
+    def _settled(self, label: str) -> _Draft:
+        draft = self._draft(label)
+        if draft.pending:
+            self._cluster(draft, keep_styles=False)
+        return draft
 
     def _empty(self, label: str) -> Character:
         none = np.empty(0, np.int64)
@@ -160,26 +176,32 @@ class _Editor:
         samples = samples[self.labels[samples] != label]
         if not len(samples):
             return
-        for source in map(self._draft, set(self.labels[samples])):
+        for source in map(self._settled, set(self.labels[samples])):
             source.keep(~source.holds(samples))
             source.regrouped = True
         self.labels[samples], self.relabelled = label, True
         draft = self._draft(label)
         count = len(draft.samples)
-        if count:
-            rows = thinned(np.arange(count), _REFERENCES)
-            near = Shapes.of(self.ink, samples).distances(Shapes.of(self.ink, draft.samples[rows]))
-            draft.keep(np.append(np.arange(count), rows[near.argmin(axis=1)]))
+        if not count or (label not in self.found and not draft.shaped):
+            draft.samples = np.append(draft.samples, samples)
+            draft.regrouped = draft.pending = True
+            return
+        draft = self._settled(label)
+        rows = thinned(np.arange(count), _REFERENCES)
+        near = Shapes.of(self.ink, samples).distances(Shapes.of(self.ink, draft.samples[rows]))
+        draft.keep(np.append(np.arange(count), rows[near.argmin(axis=1)]))
         draft.samples = np.append(draft.samples[:count], samples)
         draft.regrouped = True
-        if label not in self.found or not count:
-            self._cluster(draft, keep_styles=draft.shaped and count > 0)
+        if label not in self.found:
+            self._cluster(draft, keep_styles=True)
 
     def _cluster(self, draft: _Draft, keep_styles: bool) -> None:
         """The run knows nothing of this character, so `atlas` finds its styles now."""
         from core.styles.atlas import Atlas
 
-        found = Atlas(self.ink, AtlasSettings(), None, silent).cluster(draft.samples)
+        found = Atlas(self.ink, self.settings, None, silent).cluster(draft.samples)
+        found = found.with_styles(self.settings.styles) if self.settings.styles else found
+        draft.pending = False
         size = draft.codes.shape[1]
         draft.codes = np.pad(found.codes, ((0, 0), (0, size)))[:, :size]
         draft.base, draft.clusters = replace(draft.base, clustering=found), found.clusters
@@ -187,7 +209,7 @@ class _Editor:
             draft.styles, draft.names, draft.notes = found.styles.copy(), {}, {}
 
     def finish(self, label: str) -> Character:
-        draft = self.drafts[label]
+        draft = self._settled(label)
         draft.keep(self.included[draft.samples])
         styles = by_size(draft.styles)
         number = dict(zip(draft.styles.tolist(), styles.tolist(), strict=True))

@@ -20,6 +20,7 @@ from core.ink.files import Files, Loader, decode, is_clutter, is_zip, read_file,
 from core.ink.formats import crops, table
 from core.ink.formats.columns import ColumnsError
 from core.ink.formats.known import FORMATS, UNKNOWN
+from core.ink.formats.tables import TABLES
 from core.ink.orientation import turned
 from core.ink.side_tables import SideTable
 from core.progress import Progress, silent
@@ -301,7 +302,9 @@ class _Reader:
             with suppress(BadFileError):  # The table is rejected, and pen ink stands without it.
                 tables[:0] = filter(None, [side_tables.nearest(name, files)])
             head = decode(data[: 2**16], errors="replace")
-            reader = next((reader for reader in FORMATS if reader.recognises(head)), None)
+            # A label in a table that we wrote may quote any other format.
+            formats = TABLES if head.startswith(('"sample"', "PAR1")) else FORMATS
+            reader = next((reader for reader in formats if reader.recognises(head)), None)
             if reader is None:
                 raise BadFileError(UNKNOWN if head.strip() else _EMPTY)
             ink = reader.read(data, name, files)

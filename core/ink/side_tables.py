@@ -66,6 +66,8 @@ class SideTable:
         except csv.Error as error:
             cause = "a quotation mark is out of place, or never closed."
             raise BadFileError(cause, header.line + lines.line_num) from error
+        if not rows:
+            raise BadFileError("the table has a header but no rows.")
         return cls(name, key, rows)
 
     def of_file(self, path: str) -> dict[str, Row]:

@@ -3,7 +3,7 @@
 import json
 import secrets
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import count
@@ -15,6 +15,8 @@ import pyarrow.compute as pc
 
 from core import arrow
 from core.arrays import encode, offsets_of, texts
+from core.curation.edits import Edit
+from core.curation.labels import included, relabelled
 from core.errors import InkatlasError
 from core.ink.collection import CHANNELS, IDENTITY, Ink
 from core.ink.reading import InkFile, Reading, Rejection, join_files
@@ -71,6 +73,14 @@ def dataset_with(workspace: Workspace, reading: Reading, name: str) -> Dataset:
         datasets = _datasets(db)
         found = next((dataset for dataset in datasets if dataset.digest == digest), None)
         return found or _add_files(db, _create(db, free_name(name, datasets)), reading)[0]
+
+
+def labelled_copy(workspace: Workspace, dataset: Dataset, log: Sequence[Edit]) -> Dataset:
+    """A dataset that has the edited labels as its own, and not the excluded samples."""
+    ink = load_ink(workspace, dataset)
+    ink = relabelled(ink, log).take(np.flatnonzero(included(ink, log)))
+    reading = Reading([InkFile(dataset.name, ink.digest, ink)])
+    return dataset_with(workspace, reading, f"{dataset.name}, labelled")
 
 
 def free_name(name: str, datasets: Iterable[_Named]) -> str:

@@ -1,7 +1,8 @@
 """A table's cells as numbers, and as runs of equal text."""
 
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +14,8 @@ from core.errors import BadFileError
 
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _MISSING = r"(?i)^(|na|nan|n/a|#n/a|null|none|-)$"
-_THOUSANDS = r"^-?[1-9]\d{0,2},\d{3}$"
+_THOUSANDS = r"^-?[1-9]\d{0,2}[,.]\d{3}$"
+_GROUPED = r"^[-+]?\d{{1,3}}(([{0}]\d{{3}})+)?([{1}]\d+)?$"  # by the first mark, the second decimal
 _CLOCK = r"^\d{1,2}:\d\d:\d\d([.,]\d+)?$"
 
 
@@ -110,24 +112,51 @@ def clock_seconds(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
     return None
 
 
+def check_marks(rows: Rows, names: Sequence[str]) -> None:
+    """Refuse numbers such as 980 and 1.020 side by side, where the mark may be for thousands."""
+    columns = {n: rows.cells[n] for n in names if pa.types.is_string(rows.cells[n].type)}
+    marked = {name: _has(cells, "[.,]") for name, cells in columns.items()}
+    if all(_matches(columns[name], _THOUSANDS)[each].all() for name, each in marked.items()):
+        hundreds = any(_has(cells, r"^-?[1-9]\d\d$").any() for cells in columns.values())
+        if hundreds and (name := next((name for name in marked if marked[name].any()), None)):
+            raise _ambiguous(rows, name, marked[name].argmax())
+
+
+def _ambiguous(rows: Rows, name: str, row: np.integer) -> BadFileError:
+    return rows.error(
+        row,
+        f'`{name}` is "{str(rows.cells[name][row])[:40]}", where the mark may stand for decimals '
+        "or thousands. Save the numbers with one decimal mark and no thousands separator.",
+    )
+
+
 def _untidy_numbers(rows: Rows, name: str) -> pa.ChunkedArray:
     """Numbers with spaces, typographic minus signs, decimal commas or words for "missing"."""
-    cells = pc.utf8_trim_whitespace(rows.cells[name].cast(pa.large_string()))
-    cells = pc.replace_substring(cells, "−", "-")
-    commas = _matches(cells, ",") & ~arrow.to_numpy(pc.is_null(cells))
+    cells = pc.utf8_normalize(rows.cells[name].cast(pa.large_string()), "NFKC")
+    cells = pc.replace_substring(pc.utf8_trim_whitespace(cells), "−", "-")
+    for mark, decimal in ((" '", ".,"), (",", "."), (".", ",")):
+        # Spaces, two marks of a kind, or one before the other kind can only be for thousands.
+        certain = r"\d[ ']\d" if mark == " '" else rf"[{mark}]\d+[.,]\d"
+        if (
+            _has(cells, certain).any()
+            and (_matches(cells, _GROUPED.format(mark, decimal)) | ~_has(cells, "[., ']")).all()
+        ):
+            cells = pc.replace_substring_regex(cells, f"[{mark}]", "")
+            rows = replace(rows, decimal_comma=True)
+    commas = _has(cells, ",")
     grouped = not rows.decimal_comma and _matches(cells, _THOUSANDS)[commas].all()
-    dotted = _matches(cells, r"\.") & ~arrow.to_numpy(pc.is_null(cells))
-    if commas.any() and (grouped or dotted.any()):
-        raise rows.error(
-            commas.argmax(),
-            f'`{name}` is "{str(cells[commas.argmax()])[:40]}", where the comma may mark decimals '
-            "or thousands. Save the numbers with one decimal mark and no thousands separator.",
-        )
+    if commas.any() and (grouped or _has(cells, r"\.").any()):
+        raise _ambiguous(rows, name, commas.argmax())
     cells = pc.replace_substring(cells, ",", ".")
     unreadable = ~_matches(cells, _NUMBER) & ~_matches(cells, _MISSING)
     if unreadable.any():
         raise _not_a_number(rows, name, unreadable.argmax())
     return pc.replace_substring_regex(cells, _MISSING, "nan").cast(pa.float64())
+
+
+def _has(cells: pa.ChunkedArray, pattern: str) -> BoolArray:
+    found = pc.match_substring_regex(cells, pattern)
+    return arrow.to_numpy(pc.and_kleene(found, pc.is_valid(cells)))
 
 
 def _matches(cells: pa.ChunkedArray, pattern: str) -> BoolArray:

@@ -101,7 +101,7 @@ def layout_of(headers: Sequence[str], chosen: Mapping[str, str]) -> Layout:
     for role in OWN:
         if role not in places and role in names and free.pop(names.index(role), None):
             places[role] = names.index(role)
-    wacom = "|idx" * ("spline_x" in names)  # Elsewhere `idx` counts rows.
+    wacom = "|idx" * ("splinex" in free.values())  # Elsewhere `idx` counts rows.
     for role, pattern in _CERTAIN.items():
         if (
             role not in places

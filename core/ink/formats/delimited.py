@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
@@ -20,13 +20,14 @@ from core.ink.collection import Ink
 from core.ink.files import Files, decode
 from core.ink.formats import table
 from core.ink.formats.cells import Rows
-from core.ink.formats.columns import Layout, column_name, names_axes
+from core.ink.formats.columns import PER_SECOND, Layout, column_name, names_axes
 
 HEAD = 2**16
 
 _SEPARATORS = ",;\t| "
 _HEAD_LINES = 100
 _NUMBER = re.compile(r"\s*[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?\s*")
+_LENGTH = re.compile(r"[mcµu]?m|px|pixels?|pt|in|inch(es)?|dots?|lines|units?|-")
 _TOTALS = ("total", "totals", "sum", "grand total")
 
 
@@ -42,10 +43,19 @@ def recognises(head: str) -> bool:
 
 
 def read(data: bytes, name: str, files: Files, unit: str = "line") -> Ink:
-    header = _ink_header(decode(data[:HEAD], errors="replace"), table.chosen_columns(files))
+    head = decode(data[:HEAD], errors="replace")
+    header = _ink_header(head, table.chosen_columns(files))
     if header is None:
         raise BadFileError("it holds no table with columns `x` and `y`.")
-    return read_below(header, table.layout_for(header.cells, files), data, name, unit)
+    layout = table.layout_for(header.cells, files)
+    below = "".join(head.split("\n", header.line + 1)[header.line : header.line + 1])
+    cells = (cell.strip(' "()[]').lower() for cell in below.split(header.separator))
+    units = dict(zip(layout.names, cells, strict=False))
+    if all(_LENGTH.fullmatch(units.get(axis, "")) for axis in "xy"):  # a row of units
+        stated = PER_SECOND.get(units.get(layout.likely.get("t", "t"), ""))
+        header = replace(header, line=header.line + 1)
+        layout = replace(layout, per_second=layout.per_second or stated)
+    return read_below(header, layout, data, name, unit)
 
 
 def read_below(header: Header, layout: Layout, data: bytes, name: str, unit: str = "line") -> Ink:
@@ -121,7 +131,7 @@ def _tidy_cells(header: Header, layout: Layout, data: bytes) -> pa.Table | None:
     if not json.detect_encoding(data).startswith("utf-8") or not all(layout.names):
         return None
     start = re.match(rb"(?:\xef\xbb\xbf)?(?:[^\r\n]*(?:\r\n?|\n)){%d}" % header.line, data)
-    if start is None:
+    if start is None or (header.separator == ";" and b"." in data):  # which may mark thousands
         return None
     quoted = data.find(b'"', start.end()) >= 0
     types = dict.fromkeys(layout.names, pa.string()) | dict.fromkeys(layout.numeric, pa.float64())

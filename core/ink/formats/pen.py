@@ -60,11 +60,11 @@ def by_states(states: Column, means_up: bool) -> Contact:
     return replace(contact, lands=said == _ON) if moves else contact
 
 
-def by_pressure(ink: Ink) -> Contact:
-    """No pressure is hovering, except in a sample that has none at all, as from a mouse."""
+def by_pressure(ink: Ink, mouse: bool) -> Contact:
+    """No pressure is hovering, except in a sample that has none at all if it may be a `mouse`."""
     pressure, sizes = ink.channels["pressure"], np.diff(ink.point_offsets)
     pressed = np.logical_or.reduceat(pressure > 0, ink.point_offsets[:-1])
-    contact = Contact.of(~(pressure <= 0) | ~np.repeat(pressed, sizes))
+    contact = Contact.of(~(pressure <= 0) | np.repeat(~pressed & mouse, sizes))
     contact.lands[_dropouts(ink, contact.down) + 1] = False
     return contact
 

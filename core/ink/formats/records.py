@@ -200,7 +200,7 @@ def _name_further(columns: Block) -> None:
             if set(numbers.tolist()) <= {0, 1}:
                 role = "up" if numbers.mean() < 0.5 else "down"
             else:
-                role = "time" if (steps > 0).sum() > 3 * (steps < 0).sum() else "force"
+                role = "time" if (steps > 0).sum() > 2 * (steps < 0).sum() else "force"
             columns.setdefault(role, values)
 
 

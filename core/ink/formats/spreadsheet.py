@@ -59,7 +59,8 @@ def sheets(data: bytes) -> Iterator[tuple[str, bytes]]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for sheet in book.sheets_metadata:
             if sheet.typ == SheetTypeEnum.WorkSheet:
-                rows = book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+                cells = book.get_sheet_by_name(sheet.name, load_merged_cells=False)
+                rows = cells.to_python(skip_empty_area=False)
                 text = io.StringIO()
                 # Excel holds every number as a float, but the label 7 is not "7.0".
                 csv.writer(text, lineterminator="\n").writerows(

@@ -3,8 +3,8 @@
 Neighbouring rows with the same text form a run, most often a stroke. Samples are made of runs.
 """
 
+import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
 
@@ -21,6 +21,7 @@ from core.ink.formats.cells import (
     Rows,
     cell_changes,
     changes,
+    check_marks,
     clock_seconds,
     last_where,
     numbers,
@@ -48,6 +49,8 @@ def to_ink(rows: Rows, layout: Layout, file: str) -> Ink:
     """The columns of `rows` have the layout's names."""
     if not len(rows.cells):
         raise BadFileError("the table has a header but no rows.")
+    if rows.decimal_comma:
+        check_marks(rows, "xy")
     values = {name: numbers(rows, name, name in CHANNELS, name == "t") for name in layout.numeric}
     worded = [
         name for name in layout.names if name and name not in (*values, *layout.given.values())
@@ -64,12 +67,19 @@ def to_ink(rows: Rows, layout: Layout, file: str) -> Ink:
     columns = {name: Column.of(rows.cells[name].take(arrow.numbers(runs))) for name in worded}
     ink, order = _assemble(rows, runs, columns, values, file)
 
-    likely = {role: name for role, name in layout.likely.items() if name not in ink.fields}
+    # Beside ids or labels, a column such as `time` that is constant in each sample is metadata.
+    bare = {"sample", "label", "stroke"}.isdisjoint(layout.names)
+    likely = {role: name for role, name in layout.likely.items() if bare or name not in ink.fields}
     for role in CHANNELS:
         if role in likely and role not in values:
-            with suppress(BadFileError):
+            try:
                 found = numbers(rows, likely[role], gaps=True, times=role == "t")[order] + 0.0
-                ink = replace(ink, channels={**ink.channels, role: found})
+            except BadFileError:
+                if re.fullmatch(r"[-\d.,\s]+", str(rows.cells[likely[role]][0])):
+                    raise  # It holds numbers, and one of them is bad.
+                continue
+            fields = {name: each for name, each in ink.fields.items() if name != likely[role]}
+            ink = replace(ink, fields=fields, channels={**ink.channels, role: found})
     known = (
         [name for name in CHANNELS if not np.isnan(ink.channel(name)).all()] if ink.channels else []
     )
@@ -77,7 +87,7 @@ def to_ink(rows: Rows, layout: Layout, file: str) -> Ink:
 
     contact = _stated_contact(rows, layout.given, likely, ink, order)
     if contact is None and "pressure" in ink.channels and "stroke" not in layout.names:
-        contact = pen.by_pressure(ink)
+        contact = pen.by_pressure(ink, mouse=not (bare and "pressure" in likely))
     hovers = contact is not None and not contact.down.all()
     ink = ink if contact is None else pen.inked(ink, contact)
     # The ink table's own `t` is in seconds. A tablet's is in anything.
@@ -112,7 +122,7 @@ def _stated_contact(
             contact = pen.by_states(replace(states, codes=states.codes[order]), role == "up")
             pressure = ink.channel("pressure")
             agrees = not (pressure > 0).any() or (contact.down == (pressure > 0)).mean() > _AGREEING
-            if given or (agrees and contact.down.any()):
+            if given or (agrees and (contact.down.any() or "pen" in name)):
                 return contact
         elif given:
             found = states.values[states.codes[row]][:40]

@@ -5,16 +5,18 @@ Each `.SEGMENT` is a sample. A file with pen strokes and no segment is one unlab
 
 import posixpath
 import re
-from bisect import bisect_right
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib import import_module
+from itertools import chain
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING, NamedTuple
+from types import ModuleType
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from core import limits
-from core.arrays import FloatArray, offsets_of, ranges, texts
+from core.arrays import FloatArray, IntArray, offsets_of, ranges, texts
 from core.errors import BadFileError
 from core.ink.collection import Ink
 from core.ink.files import Files
@@ -38,11 +40,9 @@ _METADATA = {
 }
 
 
-class _Segment(NamedTuple):
-    line: int
-    text: str
-    base: int  # the component that its numbers count from
-    following: int  # the first component after it in the file
+# Its line, its text, the component that its numbers count from, and the first one after it.
+_Segment = tuple[int, str, int, int]
+_Range = tuple[int, int, int, int]
 
 
 @dataclass
@@ -51,9 +51,11 @@ class _Document:
 
     name: str
     files: Files
-    points: list[FloatArray] = field(default_factory=list)  # (x, y, t, pressure) a point
-    offsets: list[int] = field(default_factory=lambda: [0])  # of the components
-    down: list[bool] = field(default_factory=list)
+    blocks: list[tuple[FloatArray, list[str]]] = field(default_factory=list)  # with their `.COORD`
+    starts: list[IntArray] = field(default_factory=list)  # of each block's components
+    down: list[IntArray] = field(default_factory=list)
+    points: int = 0
+    components: int = 0
     segments: list[_Segment] = field(default_factory=list)
     facts: list[dict[str, str]] = field(default_factory=lambda: [{}])
     facts_from: list[int] = field(default_factory=lambda: [0])  # the component where each starts
@@ -66,19 +68,21 @@ class _Document:
     pendigits: bool = False
 
     def add(self, scan: "Scan", name: str, contributor: str, depth: int) -> None:
-        done = 0
-        for line, before, text in scan.keywords:
-            if before > done:
+        done = passed = 0  # Components are taken over in bulk, when something forces it.
+        for line, before, keyword, value in scan.keywords:
+            self.components += before - passed
+            passed = before
+            if keyword == ".SEGMENT":
+                self.segments.append((line, value, self.base, self.components))
+                continue
+            if keyword in (".INCLUDE", ".COORD") and before > done:
                 self._add_components(scan, done, before)
                 done = before
-            keyword, *rest = text.split(None, 1)
-            value = rest[0].strip() if rest else ""
-            if keyword == ".SEGMENT":
-                self.segments.append(_Segment(line, value, self.base, len(self.down)))
-            elif keyword == ".INCLUDE":
+            if keyword == ".INCLUDE":
                 self._include(value.partition("\n")[0].strip(' "'), name, line, depth + 1)
             else:
                 self._declare(keyword, value, contributor)
+        self.components += len(scan.down) - passed
         if len(scan.down) > done:
             self._add_components(scan, done, len(scan.down))
 
@@ -87,7 +91,7 @@ class _Document:
         if keyword == ".COORD":
             self.coordinates = value.upper().split()
         elif keyword == ".START_SET":
-            self.base = len(self.down)
+            self.base = self.components
         elif keyword == ".DATA_SOURCE":
             self.source = first_line
         elif keyword == ".HIERARCHY":
@@ -105,31 +109,26 @@ class _Document:
             self._set("writer", f"{PurePosixPath(self.name).name}/{match[1]}")
 
     def _set(self, name: str, value: str) -> None:
-        self.facts.append(self.facts[-1] | {name: value})
-        self.facts_from.append(len(self.down))
+        if self.facts_from[-1] < self.components:
+            self.facts.append(self.facts[-1].copy())
+            self.facts_from.append(self.components)
+        self.facts[-1][name] = value
 
     def _add_components(self, scan: "Scan", first: int, last: int) -> None:
-        end = scan.starts[last] if last < len(scan.starts) else len(scan.points)
-        points = scan.points[scan.starts[first] : end]
+        points = scan.points[scan.offsets[first] : scan.offsets[last]]
         declared = self.coordinates or ["X", "Y", *"?" * (points.shape[1] - 2)]
         if len(declared) != points.shape[1] or not {"X", "Y"} <= set(declared):
             raise BadFileError(
                 f"`.COORD {' '.join(declared)}` has to name X, Y and each other number of a "
                 f"point, but the points have {points.shape[1]} numbers."
             )
-        block = np.full((len(points), 4), np.nan)
-        for column, coordinate in enumerate("XYTP"):
-            if coordinate in declared:
-                block[:, column] = points[:, declared.index(coordinate)]
-        shift = self.offsets[-1] - scan.starts[first]
-        self.offsets += [*(scan.starts[first + 1 : last] + shift).tolist(), int(end + shift)]
-        self.down += scan.down[first:last]
-        self.points.append(block)
-        _check_points(self.offsets[-1])
+        self.blocks.append((points, declared))
+        self.starts.append(scan.offsets[first:last] + (self.points - scan.offsets[first]))
+        self.down.append(scan.down[first:last])
+        self.points += len(points)
+        _check_points(self.points)
 
     def _include(self, wanted: str, parent: str, line: int, depth: int) -> None:
-        from core.ink.formats.unipen_scan import scan
-
         self.includes += 1
         if depth > limits.NESTING or self.includes > limits.INCLUDES:
             raise BadFileError(
@@ -143,43 +142,55 @@ class _Document:
             return
         try:
             if self.files.included.setdefault(name, None) is None:
-                self.files.included[name] = scan(self.files.read(name))
+                self.files.included[name] = _kernels().scan(self.files.read(name))
         except BadFileError as error:
             raise BadFileError(f"it includes {name}, {error}", line) from error
         contributor = re.search(r"(?:^|/)include/([^/]+)/", name)
         self.add(self.files.included[name], name, contributor[1] if contributor else "", depth)
 
-    def strokes(self, segment: _Segment, delineation: str) -> list[tuple[int, int]]:
-        """The first point and the size of each pen-down run that a segment covers."""
-        found = []
-        for part in delineation.split(","):
-            match = _RANGE.fullmatch(part)
-            if match is None:
-                raise BadFileError(f'"{part[:40]}" is not a range of strokes.', segment.line)
-            first, first_point, last, last_point = match.groups()
-            if last is None:
-                last, last_point = first, first_point
-            a, b = segment.base + int(first), segment.base + int(last)
-            if not a <= b < len(self.down):
-                raise self._out_of_range(segment, part)
-            start = self.offsets[a] + int(first_point or 0)
-            end = self.offsets[b] + int(last_point) + 1 if last_point else self.offsets[b + 1]
-            if start >= min(end, self.offsets[a + 1]) or end > self.offsets[b + 1]:
-                raise self._out_of_range(segment, part)
-            for component in range(a, b + 1):
-                if self.down[component]:
-                    head = max(start, self.offsets[component])
-                    found.append((head, min(end, self.offsets[component + 1]) - head))
-        return found
+    def runs(self, delineations: list[str]) -> tuple[IntArray, IntArray]:
+        """(component, first point, size) of each pen-down run, and how many each segment has."""
+        try:
+            listed = list(map(_ranges, delineations))
+        except ValueError as error:
+            line = self.segments[delineations.index(error.args[0])][0]
+            raise BadFileError(
+                f'"{error.args[1][:40]}" is not a range of strokes.', line
+            ) from error
+        bounds = offsets_of(list(map(len, listed)))
+        flat = np.fromiter(chain.from_iterable(chain.from_iterable(listed)), np.int64)
+        runs, counts, bad = _kernels().cut(
+            flat.reshape(-1, 4),
+            bounds,
+            np.array([segment[2] for segment in self.segments]),
+            np.concatenate([*self.starts, [self.points]]),
+            np.concatenate(self.down) if self.down else np.empty(0, np.int64),
+            limits.POINTS_PER_FILE // 10,
+        )
+        if bad >= 0:
+            at = int(np.searchsorted(bounds, bad, side="right")) - 1
+            part = delineations[at].split(",")[bad - bounds[at]]
+            cause = f"the segment covers {part}, but the file has no such strokes or points."
+            if self.missing:
+                cause = (
+                    f"the strokes are in {self.missing[-1]}, which was not given. "
+                    "Give the folder or ZIP that holds both files."
+                )
+            raise BadFileError(cause, self.segments[at][0])
+        _check_points(len(runs) * 10)
+        return runs, counts
 
-    def _out_of_range(self, segment: _Segment, part: str) -> BadFileError:
-        cause = f"the segment covers {part}, but the file has no such strokes or points."
-        if self.missing:
-            cause = (
-                f"the strokes are in {self.missing[-1]}, which was not given. "
-                "Give the folder or ZIP that holds both files."
-            )
-        return BadFileError(cause, segment.line)
+    def columns(self) -> tuple[FloatArray, list[str]]:
+        """All the points, and what their columns are."""
+        if len(self.blocks) == 1:
+            return self.blocks[0]
+        names = [name for name in "XYTP" if any(name in declared for _, declared in self.blocks)]
+        points, at = np.full((self.points, len(names)), np.nan), 0
+        for block, declared in self.blocks:
+            for name in set(names) & set(declared):
+                points[at : at + len(block), names.index(name)] = block[:, declared.index(name)]
+            at += len(block)
+        return points, names
 
 
 def recognises(head: str) -> bool:
@@ -187,64 +198,78 @@ def recognises(head: str) -> bool:
 
 
 def read(data: bytes, name: str, files: Files) -> Ink:
-    from core.ink.formats.unipen_scan import scan
-
     document = _Document(name, files)
-    document.add(scan(data), name, "", depth=0)
-    segments = document.segments or [_Segment(1, "FILE", 0, 0)]
-    ends = [segment.following for segment in segments[1:]] + [len(document.down)]
-    strokes: list[tuple[int, int]] = []
-    counts, rows = [], []
-    for number, (segment, end) in enumerate(zip(segments, ends, strict=True)):
-        delineation, label = _parse_segment(segment, end)
-        found = document.strokes(segment, delineation) if delineation else []
-        if found:  # A ligature drawn in the air has no ink.
-            strokes += found
-            _check_points(len(strokes) * 10)
-            counts.append(len(found))
-            component = bisect_right(document.offsets, found[0][0]) - 1
-            facts = document.facts[bisect_right(document.facts_from, component) - 1]
-            rows.append((f"{name}:{number}", label, facts))
-    if not rows:
+    document.add(_kernels().scan(data), name, "", depth=0)
+    segments = document.segments = document.segments or [(1, "FILE", 0, 0)]
+    ends = [segment[3] for segment in segments[1:]] + [document.components]
+    delineations, labels = zip(*map(_parse_segment, segments, ends), strict=True)
+    runs, counts = document.runs(list(delineations))
+    if not len(runs):
         raise BadFileError("it is a UNIPEN file, but it holds no pen strokes.")
+    stroke_offsets = offsets_of(runs[:, 2])
+    _check_points(stroke_offsets[-1])
 
-    starts, sizes = np.array(strokes).T
-    _check_points(sizes.sum())
-    points = np.concatenate(document.points).take(ranges(starts, sizes), axis=0)
-    names, labels, known = zip(*rows, strict=True)
-    fields = {"sample": texts(names), "label": texts(labels)} | {
-        key: texts(facts.get(key, "") for facts in known)
-        for key in {"writer": ""} | document.facts[-1]
+    inked = counts.nonzero()[0]  # A ligature drawn in the air has no ink.
+    sample_offsets = offsets_of(counts[inked])
+    fields = {
+        "sample": texts([f"{name}:{i}" for i in inked.tolist()]),
+        "label": texts(labels)[inked],
     }
-    channels = {"t": points[:, 2] / 1000, "pressure": points[:, 3].copy()}
-    return Ink(
-        points[:, :2] * (1, 1 if document.y_down else -1) + 0.0,
-        offsets_of(sizes),
-        offsets_of(counts),
-        fields,
-        {key: values for key, values in channels.items() if not np.isnan(values).all()},
-    )
+    known = np.array(document.facts_from).searchsorted(runs[sample_offsets[:-1], 0], "right") - 1
+    for key in {"writer": ""} | document.facts[-1]:
+        fields[key] = texts([facts.get(key, "") for facts in document.facts])[known]
+
+    points, names = document.columns()
+    channels = {}
+    for channel, column, unit in (("t", "T", 1000), ("pressure", "P", 1)):
+        if column in names:
+            values = points[ranges(runs[:, 1], runs[:, 2]), names.index(column)] / unit
+            channels |= {} if np.isnan(values).all() else {channel: values}
+    sign = 1.0 if document.y_down else -1.0
+    xy = _kernels().gather(points, runs, names.index("X"), names.index("Y"), sign)
+    return Ink(xy, stroke_offsets, sample_offsets, fields, channels)
+
+
+@cache
+def _kernels() -> ModuleType:
+    """Imported late, since numba takes a while to load."""
+    return import_module("core.ink.formats.unipen_scan")
 
 
 def _parse_segment(segment: _Segment, end: int) -> tuple[str, str]:
     """Its delineation and label. Without a delineation, it runs up to the next segment."""
-    match = _SEGMENT.fullmatch(segment.text)
+    line, text, base, following = segment
+    match = _SEGMENT.fullmatch(text)
     if match is None:
         cause = 'expected `.SEGMENT level strokes quality "label"`'
-        raise BadFileError(f'{cause} but found "{segment.text[:40]}".', segment.line)
-    delineation, label = match[1], match[2] or ""
+        raise BadFileError(f'{cause} but found "{text[:40]}".', line)
+    delineation, label = match.groups("")
     if "\ufffd" in label:
-        raise BadFileError("the label is not UTF-8. Save the file as UTF-8.", segment.line)
-    if delineation in (None, "?"):
-        first, last = segment.following - segment.base, end - 1 - segment.base
-        delineation = f"{first}-{last}" if last >= first else ""
+        raise BadFileError("the label is not UTF-8. Save the file as UTF-8.", line)
+    if delineation in "?":
+        delineation = f"{following - base}-{end - 1 - base}" if end > following else ""
     return delineation, re.sub(r'\\(["\\/])', r"\1", label) if "\\" in label else label
+
+
+@lru_cache(maxsize=2**14)
+def _ranges(delineation: str) -> list[_Range]:
+    """As `unipen_scan.cut` takes them. The same few recur in file after file."""
+    found = []
+    for part in delineation.split(",") if delineation else ():
+        if (match := _RANGE.fullmatch(part)) is None:
+            raise ValueError(delineation, part)
+        first, first_point, last, last_point = match.groups()
+        if last is None:
+            last, last_point = first, first_point
+        found.append((int(first), int(first_point or 0), int(last), int(last_point or -1)))
+    return found
 
 
 def _locate(wanted: str, parent: str, files: Files) -> str | None:
     """Look beside the including file, in an `include` folder above it, then in any folder above."""
-    for folder in _search_path(posixpath.dirname(parent)):
-        name = posixpath.normpath(folder + wanted)
+    wanted = posixpath.normpath(wanted)
+    for folder in _search_path(parent.rpartition("/")[0]):
+        name = posixpath.normpath(folder + wanted) if wanted[0] in "./" else folder + wanted
         if name in files.loaders:
             return name
     # Uploads lose their folders.
@@ -252,9 +277,10 @@ def _locate(wanted: str, parent: str, files: Files) -> str | None:
     return name if name in files.loaders and name != parent else None
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def _search_path(folder: str) -> list[str]:
-    above = [f"{each}/" for each in (folder or ".", *PurePosixPath(folder).parents)]
+    parts = folder.split("/") if folder else []
+    above = ["".join(f"{part}/" for part in parts[:n]) for n in range(len(parts), -1, -1)]
     return [above[0], *(f"{each}include/" for each in above), *above[1:]]
 
 
