@@ -1,10 +1,13 @@
 """Figures that stand alone as SVG and PNG: dark on white, and as wide as a journal's page."""
 
 import re
+import textwrap
+import unicodedata
 from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
+from core.ink.collection import Ink
 from core.report import views
 from core.report.glyphs import BOX
 
@@ -15,6 +18,7 @@ WIDTH = 680  # in quarters of a millimetre
 INK, SOFT, LINE = "#111111", "#555555", "#cccccc"
 
 _PPI = 400
+_PEN = "A stroke runs from dot to arrow. The first is black, and then come orange, blue and green."
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _TEXT = {"labelFontSize": 12, "titleFontSize": 12, "labelLimit": 0, "titleFontWeight": "normal"}
 _CHART = {
@@ -55,9 +59,22 @@ class Canvas:
         self.add(circle, x, y, colour)
         self.text(x, y + 3.6, str(number), 10, text_anchor="middle", font_weight="bold")
 
-    def svg(self, height: float) -> str:
+    def finished(self, top: int, ink: Ink, remark: str = "") -> str:
+        """As SVG, with a key under it, so that it can be read alone."""
+        self.rule(4, top + 1, WIDTH - 8)
+        made = ink.synthetic and f"The handwriting is {ink.synthetic} synthetic."
+        lines = [line for line in (remark, _PEN * (ink.images is None), made) if line]
+        for row, line in enumerate(lines):
+            self.text(4, top + 16 + 13 * row, line, 10, fill=SOFT)
+        height = top + 10 + 13 * len(lines)
         template = views.environment().get_template("figure.svg")
         return _NOT_IN_XML.sub("�", template.render(width=WIDTH, height=height, shapes=self.shapes))
+
+
+def wrapped(text: str, width: float, size: int) -> list[str]:
+    """Lines that fit in that width, by a guess at how wide letters of that size are."""
+    wide = any(unicodedata.east_asian_width(letter) == "W" for letter in text)
+    return textwrap.wrap(text, int(width / size / (1 if wide else 0.6)), break_on_hyphens=False)
 
 
 def chart_svg(chart: "alt.Chart | alt.LayerChart", width: int = 570) -> str:

@@ -10,12 +10,15 @@ import numpy as np
 from core.arrays import FloatArray
 from core.errors import InkatlasError
 from core.findings import Findings
+from core.parallel import map_threads
+from core.progress import silent
 from core.report import privacy, studies, summary, views, wording
 from core.report.choices import SECTIONS, Choices
 from core.report.differences import Difference, Differences, differences
 from core.report.glyphs import lightened
 from core.report.maps import SIZE, Plan
 from core.report.views import Group
+from core.styles.results import Character
 
 _CHARACTERS = 150  # pictured, unless the author names them
 _EXAMPLES, _FEWER_EXAMPLES = (10, 2), (5, 0)  # of a style and of a cluster, beside the prototype
@@ -91,26 +94,23 @@ def _chapters(
     )
     of_style, of_cluster = _EXAMPLES if pictures <= _ROOM else _FEWER_EXAMPLES
     in_full = "styles" in choices.sections
-    chapters = []
-    for number, character in enumerate(each for each in every if each in kept):
-        styles = views.styles_of(
-            ink,
-            character,
-            of_style * in_full,
-            of_cluster if "clusters" in choices.sections else None,
-            evidence=True,
-        )
+    clustered = of_cluster if "clusters" in choices.sections else None
+
+    def chapter(numbered: tuple[int, Character]) -> _Chapter:
+        number, character = numbered
+        styles = views.styles_of(ink, character, of_style * in_full, clustered, evidence=True)
         for i, style in enumerate(styles):
             still, writer = style.prototype, ink.fields["writer"][style.prototype.sample]
             played = None
             if in_full and ink.images is None:
-                played = studies.replay_on_touch(ink, still, f"r{number + 1}s{style.number}")
+                played = studies.replay_on_touch(ink, still, f"r{number}s{style.number}")
             note = style.note * choices.style_notes
             styles[i] = replace(style, note=note, replay=played, writer=writer)
         mapped = "maps" in choices.sections and len(character.samples) > 2
         plan = Plan.of(findings, character.label, maps) if mapped else None
-        chapters.append(_Chapter(character.label, styles, plan))
-    return chapters
+        return _Chapter(character.label, styles, plan)
+
+    return map_threads(chapter, [*enumerate((c for c in every if c in kept), 1)], silent, "")
 
 
 def _clearest(

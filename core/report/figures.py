@@ -1,11 +1,8 @@
 """A run's plates, galleries, maps and charts, for a paper. None of them names anyone."""
 
-import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-
-import numpy as np
 
 from core.arrays import FloatArray
 from core.findings import Findings
@@ -13,14 +10,13 @@ from core.insights.usage import Usage
 from core.output import file_name
 from core.progress import Progress, silent
 from core.report import privacy, views
-from core.report.canvas import SOFT, WIDTH, Canvas, chart_svg, encoded
+from core.report.canvas import SOFT, WIDTH, Canvas, chart_svg, encoded, wrapped
 from core.report.differences import Differences, differences
 from core.report.maps import SIZE, Plan
+from core.report.plates import plates
 from core.report.wording import MEASURES, count, label_text, percent
 from core.styles.results import Character
 
-_CELL, _LINE, _ACROSS = 42, 57, 7  # of the plate
-_COLUMN, _TALLEST = WIDTH // 2, 940
 _EXAMPLES = 12
 _CHARTED = 60  # characters
 _DIFFERENCES = 8
@@ -63,69 +59,12 @@ def figure_files(
 
 
 def _plates(findings: Findings) -> Iterator[Figure]:
-    """The alphabet in two columns, on as many pages as it takes."""
-    characters = list(findings.characters.values())
-    heights = [_height(character) for character in characters]
-    columns: list[list[tuple[int, Character]]] = []
-    pages = -(-sum(heights) // (2 * _TALLEST))
-    ends = np.cumsum(heights) - np.divide(heights, 2)
-    places = (ends * 2 * pages / sum(heights)).astype(int)
-    for column in range(2 * pages):
-        rows = np.flatnonzero(places == column)
-        tops = np.cumsum([0, *(heights[row] for row in rows)]).tolist()
-        columns.append(list(zip(tops, (characters[row] for row in rows), strict=False)))
-    used = [column for column in columns if column]
-    parts = [used[start : start + 2] for start in range(0, len(used), 2)]
-    for number, part in enumerate(parts, 1):
-        ending, of = (f"-{number}", f", {number} of {len(parts)}") if len(parts) > 1 else ("", "")
-        yield Figure(f"plate{ending}", f"Plate of all styles{of}", partial(_plate, findings, part))
-
-
-def _heading(character: Character) -> list[str]:
-    """A label that has no room beside its styles."""
-    label = label_text(character.label)
-    return _lines(label, 44) if len(label) > 2 else []
-
-
-def _names(character: Character) -> list[tuple[str, str]]:
-    return [
-        (f"{style + 1}" * (row == 0), line)
-        for style, name in sorted(character.names.items())
-        for row, line in enumerate(_lines(name, 50))
-    ]
-
-
-def _lines(text: str, width: int) -> list[str]:
-    return textwrap.wrap(text, width, break_on_hyphens=False)
-
-
-def _height(character: Character) -> int:
-    lines = -(-character.style_count // _ACROSS)
-    return 15 * len(_heading(character)) + _LINE * lines + 13 * len(_names(character)) + 3
-
-
-def _plate(findings: Findings, columns: Sequence[Sequence[tuple[int, Character]]]) -> str:
-    canvas = Canvas()
-    for left, column in zip((4, _COLUMN + 8), columns, strict=False):
-        for top, character in column:
-            canvas.rule(left, top + 1, _COLUMN - 12)
-            for line in (heading := _heading(character)):
-                canvas.text(left, top := top + 15, line, 12, font_weight="bold")
-            if not heading:
-                canvas.text(left + 2, top + 31, character.label, 18, font_weight="bold")
-            for i, style in enumerate(views.styles_of(findings.ink, character)):
-                x, y = left + 32 + _CELL * (i % _ACROSS), top + 3 + _LINE * (i // _ACROSS)
-                canvas.glyph(x, y, _CELL, style.prototype)
-                share = f"{style.number}: " * bool(style.name) + percent(style.share)
-                canvas.text(x + _CELL / 2, y + 51, share, 10, text_anchor="middle", fill=SOFT)
-            top += _LINE * -(-character.style_count // _ACROSS)
-            for number, line in _names(character):
-                canvas.text(
-                    left + 44, (top := top + 13) - 2, number, 10, text_anchor="end", fill=SOFT
-                )
-                canvas.text(left + 49, top - 2, line, 10)
-    bottom = max(top + _height(character) for column in columns for top, character in column)
-    return _finished(canvas, bottom, findings)
+    every = plates(list(findings.characters.values()))
+    for number, plate in enumerate(every, 1):
+        ending, of = (f"-{number}", f", {number} of {len(every)}") if every[1:] else ("", "")
+        yield Figure(
+            f"plate{ending}", f"Plate of all styles{of}", partial(plate.draw, findings.ink)
+        )
 
 
 def _gallery(findings: Findings, character: Character, stage: str) -> str:
@@ -137,7 +76,7 @@ def _gallery(findings: Findings, character: Character, stage: str) -> str:
     for style in styles:
         for group in [style] if after else style.clusters:
             canvas.rule(4, top, WIDTH - 8)
-            for line in _lines(style.name, 90) * after:
+            for line in wrapped(style.name, 640, 12) * after:
                 canvas.text(30, top := top + 15, line, 12, font_weight="bold")
             canvas.badge(14, top + 25, style.number, style.colour)
             words = percent(group.share) if after else f"Cluster {group.number}"
@@ -150,7 +89,7 @@ def _gallery(findings: Findings, character: Character, stage: str) -> str:
                 canvas.glyph(108 + 43 * i + 8 * (i > 0), top + 4, 42, picture)
             top += 50
     joined = " The number is the style that a cluster joined." * (not after)
-    return _finished(canvas, top, findings, f"The shaded sample is the most typical.{joined}")
+    return canvas.finished(top, findings.ink, f"The shaded sample is the most typical.{joined}")
 
 
 def _map(findings: Findings, character: Character, maps: Mapping[str, FloatArray]) -> str:
@@ -170,29 +109,16 @@ def _map(findings: Findings, character: Character, maps: Mapping[str, FloatArray
         x, y = 4 + 67 * (i % 10), top + 4 + 44 * (i // 10)
         canvas.badge(x + 10, y + 21, each.number, each.colour)
         canvas.glyph(x + 20, y, 42, each.prototype)
-    return _finished(canvas, top + 4 + 44 * -(-len(styles) // 10), findings)
+    return canvas.finished(top + 4 + 44 * -(-len(styles) // 10), findings.ink)
 
 
 def _title(canvas: Canvas, character: Character, words: str) -> int:
     """Returns where the rest may start. The label stands alone, whichever way it runs."""
-    lines = _lines(label_text(character.label), 44)
+    lines = wrapped(label_text(character.label), 500, 17)
     for row, line in enumerate(lines):
         canvas.text(4, 20 + 20 * row, line, 17, font_weight="bold")
     canvas.text(WIDTH - 4, 20, words, 12, text_anchor="end", fill=SOFT)
     return 10 + 20 * max(len(lines), 1)
-
-
-def _finished(canvas: Canvas, top: int, findings: Findings, remark: str = "") -> str:
-    """With its key, so that it can be read alone."""
-    canvas.rule(4, top + 1, WIDTH - 8)
-    pen = (
-        "A stroke runs from dot to arrow. The first is black, and then come orange, blue and green."
-    )
-    made = findings.ink.synthetic and f"The handwriting is {findings.ink.synthetic} synthetic."
-    lines = [line for line in (remark, pen * (findings.ink.images is None), made) if line]
-    for row, line in enumerate(lines):
-        canvas.text(4, top + 16 + 13 * row, line, 10, fill=SOFT)
-    return canvas.svg(top + 10 + 13 * len(lines))
 
 
 def _charts(findings: Findings, shown: Findings) -> Iterator[Figure]:
@@ -241,8 +167,8 @@ def _groups(findings: Findings, group: Differences) -> str:
     for found in group.found[:_DIFFERENCES]:
         style = views.styles_of(findings.ink, findings.characters[found.label])[found.style]
         words = [
-            *_lines(label_text(found.label), 18),
-            *_lines(style.name or f"Style {style.number}", 20),
+            *wrapped(label_text(found.label), 120, 11),
+            *wrapped(style.name or f"Style {style.number}", 120, 11),
         ]
         canvas.rule(4, top, WIDTH - 8)
         canvas.glyph(4, top + 4, 44, style.prototype)
@@ -251,7 +177,7 @@ def _groups(findings: Findings, group: Differences) -> str:
         y = top + 4
         for name, share, low, high in found.shares:
             colour, middle = views.colour(group.compared.groups.index(name)), y + 11
-            for line in _lines(name, 24):
+            for line in wrapped(name, 140, 11):
                 canvas.text(left - 12, y := y + 15, line, text_anchor="end")
             canvas.rule(left, middle, span, "#e4e4e4")
             canvas.rule(round(left + span * low), middle, round(span * (high - low)), colour, 2)
@@ -261,4 +187,4 @@ def _groups(findings: Findings, group: Differences) -> str:
             canvas.text(WIDTH - 4, middle + 4, f"{share:.0%}", text_anchor="end")
         top = max(y + 10, top + 52, top + 18 + 14 * len(words))
     remark = "A dot is a group’s share of a style, and its line the 95% interval over writers."
-    return _finished(canvas, top, findings, remark)
+    return canvas.finished(top, findings.ink, remark)

@@ -21,10 +21,15 @@ from core.report.sheets import Columns
 FEWEST_IN_A_GROUP = 5  # writers
 
 _LIKE_AN_AGE = re.compile(r"[0-9]{1,2}([.,][0-9]+)?")
-_LIKE_A_FILE = re.compile(r"\S*[^\s.]\.[^\W\d_]\w{1,6}\b|\S*[/\\]\S+[/\\]\S*")
+_LIKE_A_FILE = re.compile(  # a name with an ending, or a path from the top
+    r"(?<!\S)(\S*\w\.([a-z][a-z0-9]{1,6}|[A-Z]{3,4})\b|[(\"']?(~?/\w+/|[A-Za-z]:\\)\S+)"
+)
 _ABOUT_FILES = re.compile(r"document|file|folder|path|source|page|session")
 _WORD = re.compile(r"[^\W_]+")
-_PLAIN = re.compile(r".|[0-9]{2}|[a-z]{2}")  # ids that, in a text, more likely mean themselves
+_PLAIN = re.compile(
+    r"\W*(.|[0-9]{2}|[a-z]{2})\W*"
+)  # ids that more likely mean themselves in a text
+_TELLING = 8  # characters, under which a sample's id says nothing of its file
 _MOST_WORDS = 12  # of an id that is looked for in text
 _SYNTHETIC = "planted_style"
 
@@ -105,10 +110,9 @@ def scrubber(ink: Ink) -> Callable[[str], str]:
         for part, held in holders.items()
         if len(held) <= max(2, len(named) / 2)
     }
-    for ids in (dict.fromkeys(ink.fields["sample"].tolist(), "a sample"), named):
-        secrets |= {
-            _key(text): stand_in for text, stand_in in ids.items() if not _PLAIN.fullmatch(text)
-        }
+    telling = (each for each in ink.fields["sample"].tolist() if len(each) >= _TELLING)
+    for ids in (dict.fromkeys(telling, "a sample"), named):
+        secrets |= {_key(text): told for text, told in ids.items() if not _PLAIN.fullmatch(text)}
 
     def clean(text: str) -> str:
         text = _LIKE_A_FILE.sub(lambda m: m[0] if _key(m[0]) in secrets else "a file", text)
@@ -130,13 +134,16 @@ def group_columns(findings: Findings) -> dict[str, Findings]:
     With each come the findings in which it is blank wherever it would single someone out.
     """
     usable, (writers, codes) = {}, encode(findings.ink.fields["writer"])
+    ids = set(map(str.casefold, writers))
     for name, values in writer_columns(findings).items():
         sizes = Counter(value.casefold() for value in values.values())
         if len(sizes) > MOST_GROUPS and all(map(_LIKE_AN_AGE.fullmatch, sizes)):
             kept = set(sizes) if len(values) >= 3 * FEWEST_IN_A_GROUP else set()  # cut in thirds
         else:
             kept = {v for v, n in sizes.items() if n >= FEWEST_IN_A_GROUP}
-            kept = {value for value in kept if not _LIKE_A_FILE.search(value)}
+            kept -= {
+                v for v in kept if _LIKE_A_FILE.search(v) or (v in ids and not _PLAIN.fullmatch(v))
+            }
         if len(kept) > 1 and not _ABOUT_FILES.search(name.lower()):
             shown = {writer: value for writer, value in values.items() if value.casefold() in kept}
             column = texts(shown.get(writer, "") for writer in writers)[codes]

@@ -88,9 +88,10 @@ def _firmness(usage: Usage, pictured: Mapping[str, Sequence[Group]]) -> Iterator
     words = Counter(style.stability for styles in pictured.values() for style in styles)
     parts = []
     if tested := words.total() - words[""]:
+        held = f"{tested - words['doubtful']:,}" if words["doubtful"] else "all"
         parts.append(
-            f"Of {count(tested, 'style')} tested, {tested - words['doubtful']:,} came back when a "
-            "fifth of the samples were left out."
+            f"Of {count(tested, 'style')} tested, {held} came back when a fifth of the samples "
+            "were left out."
         )
         if words["doubtful"]:
             parts.append(f"Take care with the {words['doubtful']:,} marked as doubtful.")

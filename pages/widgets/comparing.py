@@ -155,7 +155,7 @@ def _sides(keys: list[str], _case: Case) -> list[evidence.Side]:
 def _report(case: Case, source: Source) -> None:
     side, main = st.columns([1, 2.5], gap="medium")
     with side:
-        top, key = st.container(), f"case_{case.documents[0].key}"
+        top, key = reporting.button_place(), f"case_{case.documents[0].key}"
         given = reporting.words(key, "Did one person write these?")
         given["credits"] = reporting.credits(key)
         excerpts = not case.is_ink and st.toggle(
@@ -167,5 +167,4 @@ def _report(case: Case, source: Source) -> None:
             known = origins.of_stored(list_pages(store.workspace(), source.id))
             html = case_html(case, known, choices, excerpts)
         reporting.preview(html, 640)
-    with top:
-        reporting.report_button("comparison.html", html, choices)
+    reporting.report_button(top, "comparison.html", html, choices)

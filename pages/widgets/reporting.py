@@ -17,6 +17,7 @@ from pages.widgets.downloads import download, real_ids_toggle
 from pages.widgets.progress import require_dataset, require_findings
 from pages.widgets.visitor import may_edit
 
+_DOWNLOAD = "Download the report"
 _KEPT: dict[str, Any] = {"persist_state": "session"}
 
 
@@ -28,7 +29,7 @@ def show_report() -> None:
     )
     side, main = st.columns([1, 2.5], gap="medium")
     with side:
-        top = st.container()
+        top = button_place()
         choices = _choices(findings)
         st.page_link(
             "pages/writers.py",
@@ -40,8 +41,7 @@ def show_report() -> None:
         maps = store.maps(findings.run, PROJECTIONS[0])
         html = _report(findings.key, repr(choices), sorted(maps), name, findings, choices, maps)
         preview(html, 820)
-    with top:
-        report_button("report.html", html, choices)
+    report_button(top, "report.html", html, choices)
 
 
 def words(key: str, title: str) -> dict[str, Any]:
@@ -66,10 +66,19 @@ def credits(key: str) -> str:
     )
 
 
-def report_button(name: str, html: bytes, choices: Choices) -> None:
-    download(name, lambda: html, "Download the report", type="primary", width="stretch")
+def button_place() -> Any:
+    """While a report is being written, the one for the earlier choices cannot be had."""
+    with (place := st.empty()).container():
+        st.button(_DOWNLOAD, icon=":material/download:", disabled=True, width="stretch")
+        st.caption("The report is being written with your choices, which takes a moment.")
+    return place
+
+
+def report_button(place: Any, name: str, html: bytes, choices: Choices) -> None:
     named = "It shows real names." if choices.real_ids else "It names no writer or file."
-    st.caption(f"{max(len(html) / 1e6, 0.1):.1f} MB. {named} For a PDF, open it and print.")
+    with place.container():
+        download(name, lambda: html, _DOWNLOAD, type="primary", width="stretch")
+        st.caption(f"{max(len(html) / 1e6, 0.1):.1f} MB. {named} For a PDF, open it and print.")
 
 
 def preview(html: bytes, height: int) -> None:

@@ -44,8 +44,8 @@ def open_bundle(workspace: Workspace, file: IO[bytes], progress: Progress = sile
         logs = {each: edits.load_edits(scratch, each) for each in held}
         made, trained = runs.list_runs(scratch), recognisers.list_recognisers(scratch)
         progress("Adding", 0, 1)
-        with scratch.transaction() as theirs, workspace.transaction() as ours:
-            merge = _Merge(theirs, ours, layout.tables_of(ours))
+        with workspace.transaction() as ours:
+            merge = _Merge(scratch.db, ours, layout.tables_of(ours))
             opened = {old: new for kind in OWNERS for old, new in merge.place(kind).items()}
             digests = merge.part_results([r for r in made if opened[r.dataset].added], held)
             for each in (each for each in trained if opened[each.dataset].added):
@@ -155,7 +155,7 @@ class _Merge:
             compared = ", ".join(name for name in self.tables[table] if name not in _INCIDENTAL)
             query = f"SELECT count(*), sum(hash({compared})) FROM {table} WHERE {key} = ?"
             sides = ((self.theirs, theirs), (self.ours, ours))
-            if len({db.execute(query, [value]).fetchone() for db, value in sides}) > 1:
+            if len({db.execute(query, [value]).fetchall()[0] for db, value in sides}) > 1:
                 return False
         return True
 

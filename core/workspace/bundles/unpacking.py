@@ -2,6 +2,7 @@
 
 import errno
 import json
+import os
 import re
 import shutil
 import tempfile
@@ -9,6 +10,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
@@ -27,6 +29,7 @@ from core.workspace.bundles import layout
 from core.workspace.bundles.layout import column
 from core.workspace.database import Connection, Workspace, insert
 
+_CONFIG: dict[str, Any] = {"enable_external_access": False, "checkpoint_threshold": "1GB"}
 _MANIFEST_BYTES = 2**20
 _ID = re.compile("[0-9a-z]{1,64}")  # They become the names of jobs' folders.
 _DAMAGE = (
@@ -35,29 +38,40 @@ _DAMAGE = (
     *(ValueError, LookupError, TypeError, AttributeError),
 )
 _DAMAGED = "The bundle is damaged or incomplete, so nothing was opened. Ask for it again."
+_FULL = "The disk is too full to unpack the bundle, so nothing was opened."
 _NOT_ONE = "This is not an Inkatlas bundle, or it was cut short. Nothing was opened."
 
 
+@dataclass(frozen=True, kw_only=True)
+class Scratch(Workspace):
+    """Nobody else uses it, so it stays open, and reads like any workspace."""
+
+    db: Connection
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        yield self.db
+
+
 @contextmanager
-def unpacked(file: IO[bytes], progress: Progress) -> Iterator[Workspace]:
-    """It is built in the format that it was packed from, and then migrated like any workspace."""
-    with tempfile.TemporaryDirectory(prefix="inkatlas-") as folder:
-        scratch = Workspace(Path(folder))
-        try:
-            archive, manifest = _opened(file)
-        except (*_DAMAGE, OSError) as error:
-            raise InkatlasError(_NOT_ONE) from error
+def unpacked(file: IO[bytes], progress: Progress) -> Iterator[Scratch]:
+    try:
+        archive, manifest = _opened(file)
+    except (*_DAMAGE, OSError) as error:
+        raise InkatlasError(_NOT_ONE) from error
+    with (
+        tempfile.TemporaryDirectory(prefix="inkatlas-") as folder,
+        closing(duckdb.connect(Workspace(Path(folder)).file, config=_CONFIG)) as db,
+    ):
+        scratch = Scratch(Path(folder), db=db)
+        db.execute("PRAGMA disable_checkpoint_on_shutdown")
         try:
             _load(archive, manifest, scratch, progress)
             progress("Checking", 0, 1)
             _check(scratch)
-        except _DAMAGE as error:
-            raise InkatlasError(_DAMAGED) from error
-        except OSError as error:
-            full = error.errno == errno.ENOSPC
-            raise InkatlasError(
-                "The disk is too full to unpack the bundle." if full else _DAMAGED
-            ) from error
+        except (*_DAMAGE, OSError) as error:
+            full = os.strerror(errno.ENOSPC) in str(error)
+            raise InkatlasError(_FULL if full else _DAMAGED) from error
         yield scratch
 
 
@@ -75,36 +89,37 @@ def _opened(file: IO[bytes]) -> tuple[zipfile.ZipFile, dict[str, Any]]:
 
 
 def _load(
-    archive: zipfile.ZipFile, manifest: dict[str, Any], scratch: Workspace, progress: Progress
+    archive: zipfile.ZipFile, manifest: dict[str, Any], scratch: Scratch, progress: Progress
 ) -> None:
-    with closing(duckdb.connect(scratch.file, config={"enable_external_access": False})) as db:
-        for script in schema.MIGRATIONS[: manifest["workspace_format"]]:
-            db.execute(script)
-        db.execute("UPDATE format SET version = ?", [manifest["workspace_format"]])
-        tables, size, copy = layout.tables_of(db), 0, scratch.folder / "table.parquet"
-        _require(tables.keys() == manifest["rows"].keys())
-        db.begin()
-        for done, (table, columns) in enumerate(tables.items()):
-            progress("Unpacking", done, len(tables))
-            with archive.open(f"{table}.parquet") as member, copy.open("wb") as sink:
-                shutil.copyfileobj(member, sink)  # which checks its CRC
-            with ParquetFile(copy) as rows:
-                _require(rows.schema_arrow.names == [*columns])
-                _require(rows.metadata.num_rows == manifest["rows"][table])
-                for group in range(rows.num_row_groups):
-                    declared = rows.metadata.row_group(group).total_byte_size
-                    layout.check_size(size + declared, manifest["packed"])
-                    for batch in rows.iter_batches(1024, [group]):
-                        layout.check_size(size := size + batch.nbytes, manifest["packed"])
-                        batch.validate(full=True)
-                        insert(db, table, layout.arrays(batch))
-        db.commit()
+    """Into tables of the format that it was packed from, which are then migrated."""
+    db, version = scratch.db, manifest["workspace_format"]
+    for script in schema.MIGRATIONS[:version]:
+        db.execute(script)
+    tables, size, copy = layout.tables_of(db), 0, scratch.folder / "table.parquet"
+    _require(tables.keys() == manifest["rows"].keys())
+    db.begin()
+    for done, (table, columns) in enumerate(tables.items()):
+        progress("Unpacking", done, len(tables))
+        with archive.open(f"{table}.parquet") as member, copy.open("wb") as sink:
+            shutil.copyfileobj(member, sink)  # which checks its CRC
+        with ParquetFile(copy) as rows:
+            _require(rows.schema_arrow.names == [*columns])
+            _require(rows.metadata.num_rows == manifest["rows"][table])
+            for group in range(rows.num_row_groups):
+                declared = rows.metadata.row_group(group).total_byte_size
+                layout.check_size(size + declared, manifest["packed"])
+                for batch in rows.iter_batches(4096, [group]):
+                    layout.check_size(size := size + batch.nbytes, manifest["packed"])
+                    batch.validate(full=True)
+                    insert(db, table, layout.arrays(batch))
+    db.commit()
+    for script in schema.MIGRATIONS[version:]:
+        db.execute(script)
 
 
-def _check(scratch: Workspace) -> None:
+def _check(scratch: Scratch) -> None:
     """Everything is read as the pages will read it, since one bad row could stop them all."""
-    with scratch.transaction() as db:
-        _check_keys(db)
+    _check_keys(scratch.db)
     try:
         held = {dataset.id: dataset for dataset in datasets.list_datasets(scratch)}
         for dataset in held.values():
