@@ -26,7 +26,7 @@ from tests.dashboard import (
     visit,
 )
 from tests.frontage import https_proxy, sign_in_provider
-from tests.helpers import ROOT
+from tests.helpers import ROOT, wait_until
 
 LINE = [np.column_stack((np.arange(12.0), np.arange(12.0)))]
 CARELESS = """
@@ -114,16 +114,17 @@ def test_a_page_that_checks_nothing_is_refused_wherever_it_writes(
     command = (sys.executable, "-m", "streamlit", "run", "careless.py", "--server.address", LAN)
     with serving(tmp_path, (*command, "--server.port"), LAN), browser.new_page() as page:
         known, before = links.load(workspace.folder), workspace.file.read_bytes()
-        for place in ("callback", "fragment", "dialog", "crash"):
-            page.goto(known.url("view"))
+        page.goto(known.url("view"))
+        for place in ("callback", "fragment", "crash", "dialog"):
             for _ in range(1 + (place == "dialog")):
                 click(page, place)
             shows(page, "Something went wrong" if place == "crash" else "for looking only")
             assert tmp_path.name not in page.content()
+            click(page, "Back to the page")
         assert workspace.file.read_bytes() == before
         page.goto(known.url("edit"))
         click(page, "callback")
-        assert datasets.list_datasets(workspace)[0].name == "Changed"
+        wait_until(lambda: datasets.list_datasets(workspace)[0].name == "Changed")
 
 
 def test_a_tablet_collects_through_a_reload_and_sees_only_its_own_ink(enter, workspace):

@@ -138,7 +138,7 @@ def _form(guest: bool) -> None:
         "writer."
     )
     kept: dict[str, Any] = {"persist_state": "session"}
-    linked = kept | {"bind": "query-params"}
+    linked: dict[str, Any] = kept | {"bind": "query-params"}
     with st.form("collect", border=False, width=720):
         with st.container(horizontal=True):
             writer = st.text_input("Writer id", placeholder="Initials or a number", max_chars=80)

@@ -131,7 +131,7 @@ def progress_bar() -> Iterator[Progress]:
     def progress(stage: str, done: int, total: int, losses: Losses | None = None) -> None:
         nonlocal last
         if time.monotonic() > last + _POLL_SECONDS:
-            place.progress(done / max(total, 1), plain(f"{stage}: {done:,} of {total:,}"))
+            place.progress(done / max(total, 1), f"{plain(stage)}: {done:,} of {total:,}")
             last = time.monotonic()
 
     yield progress
@@ -148,7 +148,7 @@ def _show_progress(job: Job, charted: bool) -> None:
     status, request = job.status(), job.request()
     if not status.active:
         st.rerun()
-    stage = status.stage
+    stage = plain(status.stage)
     if "run" in request and "settings" in request:
         unit = "passes at most" if stage == "Training" else "characters"
         stage += f": {status.done} of {status.total} {unit}" * (status.total > 1)
@@ -157,7 +157,7 @@ def _show_progress(job: Job, charted: bool) -> None:
         stage += f": {status.done / status.total:.0%}"
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.progress(status.done / max(status.total, 1), plain(stage))
+            st.progress(status.done / max(status.total, 1), stage)
             edit_button("Cancel", key=f"cancel_{job.folder.name}", on_click=job.cancel)
         if charted and status.losses:
             from core.report import charts

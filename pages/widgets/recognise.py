@@ -161,7 +161,7 @@ def _show_lessons(taught: Ink, home: str) -> None:
         ids, labels = (taught.fields[name][shown] for name in ("sample", "label"))
         rows = list(zip(ids, labels, views.pictures(taught, shown), strict=True))
         picked = sheet(views.render("lessons", rows), "lessons", edits=True)
-    if picked in ids.tolist():
+    if picked and picked in ids.tolist():
         _confirm_forget(home, picked, labels[ids == picked][0])
 
 
