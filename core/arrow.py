@@ -47,6 +47,18 @@ def lists(values: NDArray[Any], offsets: IntArray) -> pa.Array:
     )
 
 
+def optional_lists(values: NDArray[Any], offsets: IntArray) -> pa.Array:
+    """As `lists`, with null for one that holds nothing but NaN. None may be empty."""
+    known, sizes = np.logical_or.reduceat(~np.isnan(values), offsets[:-1]), np.diff(offsets)
+    if known.all() or not known.any():
+        return lists(values, offsets)
+    flat = numbers(values[np.repeat(known, sizes)])
+    buffers = [np.packbits(known, bitorder="little"), offsets_of(sizes * known)]
+    return pa.Array.from_buffers(
+        pa.large_list(flat.type), len(known), [*map(pa.py_buffer, buffers)], children=[flat]
+    )
+
+
 def ragged(column: pa.ChunkedArray) -> tuple[NDArray[Any], IntArray]:
     """The inverse of `lists`."""
     return to_numpy(pc.list_flatten(column)), offsets_of(to_numpy(pc.list_value_length(column)))

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from core import limits
 from core.ink.reading import Upload, read_sources
-from tests.helpers import TABLE, ink_of, read, reason, zipped
+from core.workspace import datasets
+from tests.helpers import TABLE, assert_same_ink, ink_of, read, reason, zipped
 from tests.test_uji import UJI
 from tests.test_unipen import POINTS, segments
 
@@ -55,6 +56,12 @@ def test_a_folder_reads_the_same_on_disk_zipped_or_uploaded(tmp_path):
     )
     assert [(len(each.ink), each.rejected) for each in readings] == [(3, [])] * 3
     assert len({each.ink.digest for each in readings}) == 1
+
+
+def test_a_collection_in_which_only_some_samples_have_times_is_stored_whole(workspace):
+    reading = read(zipped({"a.txt": UJI, "b.csv": TABLE, "c.csv": "x,y\n1,2\n"}), "set.zip")
+    dataset, _ = datasets.import_ink(workspace, "Mixed", reading)
+    assert_same_ink(datasets.load_ink(workspace, dataset), reading.ink)
 
 
 def test_a_link_does_not_lead_out_of_a_folder(tmp_path):

@@ -85,6 +85,10 @@ def test_a_lone_row_without_pressure_is_a_lift_only_if_the_pen_jumps_or_pauses(j
     assert ink_of(recording("T,X,Y,P", "{t},{x},{y},{p}", pen)).stroke_sizes.tolist() == sizes
 
 
+def test_a_vague_column_of_flags_costs_a_table_with_strokes_no_point():
+    assert len(ink_of("stroke,x,y,type\n0,0,0,0\n0,1,1,0\n1,2,2,1\n").xy) == 3
+
+
 def test_a_mouse_has_no_pressure_and_still_writes():
     ink = ink_of("sample,x,y,pressure\n1,0,0,0\n1,1,1,0\n2,0,0,0\n2,1,1,5\n")
     assert strokes(ink) == [[[[0, 0], [1, 1]]], [[[1, 1]]]]

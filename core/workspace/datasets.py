@@ -238,13 +238,16 @@ def _insert_samples(db: Connection, dataset: Dataset, ink: Ink) -> None:
         return json.dumps(dict(zip(names, row[1:], strict=True)), ensure_ascii=False)
 
     rows = zip([""] * len(ink), *(ink.fields[name] for name in names), strict=True)
-    points = {"x": ink.xy[:, 0], "y": ink.xy[:, 1], **ink.channels}
     columns = {
         "position": arrow.numbers(dataset.samples + np.arange(len(ink))),
         **{name: arrow.strings(ink.fields[name]) for name in IDENTITY},
         "metadata": arrow.strings(map(as_json, rows)),
         "stroke_sizes": arrow.lists(ink.stroke_sizes, ink.sample_offsets),
-        **{name: arrow.lists(values, ink.point_offsets) for name, values in points.items()},
+        **{name: arrow.lists(ink.xy[:, i], ink.point_offsets) for i, name in enumerate("xy")},
+        **{
+            name: arrow.optional_lists(each, ink.point_offsets)
+            for name, each in ink.channels.items()
+        },
     }
     if ink.images is not None:
         columns["image"] = arrow.blobs(ink.images.tolist())

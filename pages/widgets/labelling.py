@@ -85,7 +85,7 @@ def label_clusters(dataset: Dataset, ink: Ink) -> None:
         if len(cluster) > 1:
             explained = "If it mixes characters, part it into smaller clusters."
             st.button("Split", help=explained, on_click=split)
-        st.button("Skip", on_click=queue.pop, args=(place,))
+        st.button("Skip", on_click=queue.__delitem__, args=(place,))
     st.caption("Each label is saved at once. Undo, in the sidebar, takes it back.")
 
 

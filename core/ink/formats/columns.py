@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from core.errors import BadFileError, InkatlasError
 
@@ -55,6 +56,7 @@ class Layout:
         return [name for name in self.names if name in ("x", "y", "t", "pressure")]
 
 
+@lru_cache(maxsize=1024)
 def column_name(header: str) -> str:
     """`Sample ID` and `sample` name the same column."""
     name = header.strip().strip('"').strip().lower()
@@ -99,8 +101,9 @@ def layout_of(headers: Sequence[str], chosen: Mapping[str, str]) -> Layout:
         return place
 
     for role in OWN:
-        if role not in places and role in names and free.pop(names.index(role), None):
+        if role not in places and role in names and names.index(role) in free:
             places[role] = names.index(role)
+            del free[places[role]]
     wacom = "|idx" * ("splinex" in free.values())  # Elsewhere `idx` counts rows.
     for role, pattern in _CERTAIN.items():
         if (
@@ -117,9 +120,9 @@ def layout_of(headers: Sequence[str], chosen: Mapping[str, str]) -> Layout:
         for role, pattern in _LIKELY.items()
         if role not in places and (at := claim(role, pattern)) is not None
     }
-    if "t" in chosen:
+    if "t" in chosen and "t" in places and not unit:
         likely["t"] = places["t"]
-    if "t" in likely:
+    if "t" in likely and not unit:
         unit = _unit(names[likely["t"]])
 
     roles = {at: role for role, at in places.items() if role in OWN}

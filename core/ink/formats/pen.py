@@ -18,6 +18,7 @@ _EVENTS = {
     _ON: _DEVICE + "(down|start|begin|began|press|contact|on.?surface)",
     _SAME: _DEVICE + "(move|moved|drag|enter|over)|",
 }
+_MOST_STATES = 100  # spellings in one column
 _SLOWEST_STEP = 0.5  # seconds from one point of a stroke to the next
 _EPOCH_MILLISECONDS = 1e12  # in 2001
 _SMOOTH = 3  # times the steps beside it, for a gap that is no lift
@@ -37,7 +38,9 @@ class Contact:
 
 def unknown_state(states: Column) -> int | None:
     """The first row whose cell says nothing of a pen, if any."""
-    unknown = _meanings(states)[states.codes] == _UNKNOWN
+    meanings = np.full(len(states.values), _UNKNOWN)
+    meanings[:_MOST_STATES] = _meanings(replace(states, values=states.values[:_MOST_STATES]))
+    unknown = meanings[states.codes] == _UNKNOWN
     return int(unknown.argmax()) if unknown.any() else None
 
 

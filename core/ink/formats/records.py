@@ -28,6 +28,7 @@ _SPACE = re.compile(r"\s*")
 _HOLDERS = ("strokes", "traces", "points", "ink", "drawing", "trajectory", "data")
 _FURTHER = ("[3]", "[4]")  # the numbers of a point such as [x, y, time, pressure]
 _DEEPEST = 4
+_MOST_KEYS = 200
 # Numbers stay as they were written, so that the labels 1 and 1.0 differ.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
 
@@ -49,6 +50,8 @@ def read(data: bytes, name: str, files: Files) -> Ink:
                 column = columns.setdefault(key, [])
                 column += [None] * (len(places) - len(column)) + values
             places += [line] * size
+            if len(columns) > _MOST_KEYS:
+                raise BadFileError(f"the records have over {_MOST_KEYS} different keys.", line)
     if not places:
         raise BadFileError("it is JSON, but it holds no points with `x` and `y`.")
     _name_further(columns)

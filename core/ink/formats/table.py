@@ -3,10 +3,7 @@
 Neighbouring rows with the same text form a run, most often a stroke. Samples are made of runs.
 """
 
-import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from functools import reduce
 
 import numpy as np
 
@@ -15,22 +12,19 @@ from core.arrays import BoolArray, FloatArray, IntArray, TextArray, offsets_of, 
 from core.errors import BadFileError
 from core.ink.collection import CHANNELS, IDENTITY, Ink
 from core.ink.files import Files
-from core.ink.formats import pen
+from core.ink.formats import recordings
 from core.ink.formats.cells import (
     Column,
     Rows,
     cell_changes,
     changes,
     check_marks,
-    clock_seconds,
     last_where,
     numbers,
 )
 from core.ink.formats.columns import Layout, layout_of
 
 CHOSEN, HEADINGS = "chosen columns", "headings"  # in `Files.noted`
-
-_AGREEING = 0.8  # the share of rows in which a likely pen state has to agree with the pressure
 
 
 def chosen_columns(files: Files) -> Mapping[str, str]:
@@ -52,50 +46,24 @@ def to_ink(rows: Rows, layout: Layout, file: str) -> Ink:
     if rows.decimal_comma:
         check_marks(rows, "xy")
     values = {name: numbers(rows, name, name in CHANNELS, name == "t") for name in layout.numeric}
-    worded = [
-        name for name in layout.names if name and name not in (*values, *layout.given.values())
-    ]
-    changed = {name: cell_changes(rows.cells[name]) for name in worded}
+    ink, order = _assemble(rows, *_runs(rows, layout), values, file)
+    return recordings.interpreted(ink, rows, layout, order)
+
+
+def _runs(rows: Rows, layout: Layout) -> tuple[IntArray, dict[str, Column]]:
+    """The row at which each run starts, and the text columns with a cell for each run."""
+    taken = ("", *layout.numeric, *layout.given.values())
+    changed = {name: cell_changes(rows.cells[name]) for name in layout.names if name not in taken}
     # A column that changes at nearly every row is a measurement, and would only break up the runs.
-    keys = [name for name in worded if name in (*IDENTITY, "stroke", "document")]
-    most = 2 * sum(np.count_nonzero(changed[name]) for name in keys) + 2
-    worded = [
-        name for name in worded if name in keys or _may_be_constant(rows, name, changed, most)
-    ]
-    first_only = np.arange(len(rows.cells)) == 0 if not worded else changed[worded[0]]
-    runs = np.flatnonzero(reduce(np.logical_or, (changed[name] for name in worded[1:]), first_only))
-    columns = {name: Column.of(rows.cells[name].take(arrow.numbers(runs))) for name in worded}
-    ink, order = _assemble(rows, runs, columns, values, file)
-
-    # Beside ids or labels, a column such as `time` that is constant in each sample is metadata.
-    bare = {"sample", "label", "stroke"}.isdisjoint(layout.names)
-    likely = {role: name for role, name in layout.likely.items() if bare or name not in ink.fields}
-    for role in CHANNELS:
-        if role in likely and role not in values:
-            try:
-                found = numbers(rows, likely[role], gaps=True, times=role == "t")[order] + 0.0
-            except BadFileError:
-                if re.fullmatch(r"[-\d.,\s]+", str(rows.cells[likely[role]][0])):
-                    raise  # It holds numbers, and one of them is bad.
-                continue
-            fields = {name: each for name, each in ink.fields.items() if name != likely[role]}
-            ink = replace(ink, fields=fields, channels={**ink.channels, role: found})
-    known = (
-        [name for name in CHANNELS if not np.isnan(ink.channel(name)).all()] if ink.channels else []
-    )
-    ink = replace(ink, channels={name: ink.channels[name] for name in known})
-
-    contact = _stated_contact(rows, layout.given, likely, ink, order)
-    if contact is None and "pressure" in ink.channels and "stroke" not in layout.names:
-        contact = pen.by_pressure(ink, mouse=not (bare and "pressure" in likely))
-    hovers = contact is not None and not contact.down.all()
-    ink = ink if contact is None else pen.inked(ink, contact)
-    # The ink table's own `t` is in seconds. A tablet's is in anything.
-    recorded = (hovers or "pressure" in likely) and "stroke" not in layout.names
-    if layout.per_second or "t" in likely or recorded:
-        dated = "t" in ink.channels and clock_seconds(rows.cells[likely.get("t", "t")][:1000])
-        return ink if dated else pen.in_seconds(ink, layout.per_second)
-    return ink
+    keys = [name for name in changed if name in (*IDENTITY, "stroke", "document")]
+    most = 2 * sum(int(changed[name].sum()) for name in keys) + 2
+    kept = [name for name in changed if name in keys or _may_be_constant(rows, name, changed, most)]
+    starts = np.zeros(len(rows.cells), bool)
+    starts[0] = True
+    for name in kept:
+        starts |= changed[name]
+    runs = np.flatnonzero(starts)
+    return runs, {name: Column.of(rows.cells[name].take(arrow.numbers(runs))) for name in kept}
 
 
 def _may_be_constant(rows: Rows, name: str, changed: Mapping[str, BoolArray], most: int) -> bool:
@@ -103,32 +71,7 @@ def _may_be_constant(rows: Rows, name: str, changed: Mapping[str, BoolArray], mo
     if np.count_nonzero(changed[name]) <= most:
         return True
     starts = arrow.numbers(np.flatnonzero(changed[name])[: 4 * most])
-    return np.count_nonzero(changes(Column.of(rows.cells[name].take(starts)).filled())) <= most
-
-
-def _stated_contact(
-    rows: Rows,
-    given: Mapping[str, str],
-    likely: Mapping[str, str],
-    ink: Ink,
-    order: IntArray | slice,
-) -> pen.Contact | None:
-    """From the column that the user named, or else one that behaves like the pen's state."""
-    for role, name in (given or likely).items():
-        if role in CHANNELS:
-            continue
-        states = Column.of(rows.cells[name])
-        if (row := pen.unknown_state(states)) is None:
-            contact = pen.by_states(replace(states, codes=states.codes[order]), role == "up")
-            pressure = ink.channel("pressure")
-            agrees = not (pressure > 0).any() or (contact.down == (pressure > 0)).mean() > _AGREEING
-            if given or (agrees and (contact.down.any() or "pen" in name)):
-                return contact
-        elif given:
-            found = states.values[states.codes[row]][:40]
-            cause = f'`{name}` is "{found}", but the state of the pen is 1 or 0, or down or up.'
-            raise rows.error(row, cause)
-    return None
+    return int(changes(Column.of(rows.cells[name].take(starts)).filled()).sum()) <= most
 
 
 def _assemble(

@@ -157,17 +157,18 @@ class _Document:
             raise BadFileError(
                 f'"{error.args[1][:40]}" is not a range of strokes.', line
             ) from error
-        bounds = offsets_of(list(map(len, listed)))
+        sizes = np.fromiter(map(len, listed), np.int64)
         flat = np.fromiter(chain.from_iterable(chain.from_iterable(listed)), np.int64)
         runs, counts, bad = _kernels().cut(
             flat.reshape(-1, 4),
-            bounds,
+            sizes,
             np.array([segment[2] for segment in self.segments]),
             np.concatenate([*self.starts, [self.points]]),
             np.concatenate(self.down) if self.down else np.empty(0, np.int64),
             limits.POINTS_PER_FILE // 10,
         )
         if bad >= 0:
+            bounds = offsets_of(sizes)
             at = int(np.searchsorted(bounds, bad, side="right")) - 1
             part = delineations[at].split(",")[bad - bounds[at]]
             cause = f"the segment covers {part}, but the file has no such strokes or points."
@@ -206,11 +207,12 @@ def read(data: bytes, name: str, files: Files) -> Ink:
     runs, counts = document.runs(list(delineations))
     if not len(runs):
         raise BadFileError("it is a UNIPEN file, but it holds no pen strokes.")
-    stroke_offsets = offsets_of(runs[:, 2])
-    _check_points(stroke_offsets[-1])
+    _check_points(runs[:, 2].sum())
+    points, names = document.columns()
+    axes = names.index("X"), names.index("Y"), 1.0 if document.y_down else -1.0
+    xy, stroke_offsets, sample_offsets = _kernels().gather(points, runs, counts, *axes)
 
     inked = counts.nonzero()[0]  # A ligature drawn in the air has no ink.
-    sample_offsets = offsets_of(counts[inked])
     fields = {
         "sample": texts([f"{name}:{i}" for i in inked.tolist()]),
         "label": texts(labels)[inked],
@@ -219,14 +221,11 @@ def read(data: bytes, name: str, files: Files) -> Ink:
     for key in {"writer": ""} | document.facts[-1]:
         fields[key] = texts([facts.get(key, "") for facts in document.facts])[known]
 
-    points, names = document.columns()
-    channels = {}
+    channels: dict[str, FloatArray] = {}
     for channel, column, unit in (("t", "T", 1000), ("pressure", "P", 1)):
         if column in names:
             values = points[ranges(runs[:, 1], runs[:, 2]), names.index(column)] / unit
             channels |= {} if np.isnan(values).all() else {channel: values}
-    sign = 1.0 if document.y_down else -1.0
-    xy = _kernels().gather(points, runs, names.index("X"), names.index("Y"), sign)
     return Ink(xy, stroke_offsets, sample_offsets, fields, channels)
 
 

@@ -131,22 +131,23 @@ def _scan(
 @numba.njit(cache=True, nogil=True)
 def cut(
     ranges: IntArray,
-    bounds: IntArray,
+    sizes: IntArray,
     bases: IntArray,
     offsets: IntArray,
     down: IntArray,
     most: int,
 ) -> tuple[IntArray, IntArray, int]:
-    """The pen-down runs that segments cover. Segment `i` has the ranges from `bounds[i]` on.
+    """The pen-down runs that segments cover. Segment `i` has the next `sizes[i]` ranges.
 
     A range is (first component, its first point, last component, its last point or -1), counted
     from the segment's base. Returns (component, first point, size) for each run, how many runs
     each segment has, and the first range that is out of bounds or -1. It stops past `most` runs.
     """
     runs = np.empty((2 * len(ranges) + 16, 3), np.int64)
-    counts, found = np.zeros(len(bases), np.int64), 0
+    counts, found, i = np.zeros(len(bases), np.int64), 0, -1
     for segment in range(len(bases)):
-        for i in range(bounds[segment], bounds[segment + 1]):
+        for _ in range(sizes[segment]):
+            i += 1
             a, b = bases[segment] + ranges[i, 0], bases[segment] + ranges[i, 2]
             if not a <= b < len(down):
                 return runs[:found], counts, i
@@ -169,11 +170,16 @@ def cut(
 
 
 @numba.njit(cache=True, nogil=True)
-def gather(points: FloatArray, runs: IntArray, x: int, y: int, y_sign: float) -> FloatArray:
-    """Two columns of the runs' points. Adding zero makes -0.0 plain 0."""
+def gather(
+    points: FloatArray, runs: IntArray, counts: IntArray, x: int, y: int, y_sign: float
+) -> tuple[FloatArray, IntArray, IntArray]:
+    """Two columns of the runs' points, and the offsets of `Ink`. A count of 0 gives no sample."""
     taken, at = np.empty((runs[:, 2].sum(), 2)), 0
     for run in range(len(runs)):
         for point in range(runs[run, 1], runs[run, 1] + runs[run, 2]):
+            # Adding zero makes -0.0 plain 0.
             taken[at, 0], taken[at, 1] = points[point, x] + 0.0, points[point, y] * y_sign + 0.0
             at += 1
-    return taken
+    zero = np.zeros(1, np.int64)
+    strokes = np.concatenate((zero, runs[:, 2].cumsum()))
+    return taken, strokes, np.concatenate((zero, counts[counts > 0].cumsum()))
