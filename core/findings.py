@@ -36,7 +36,7 @@ class Findings:
     ) -> "Findings":
         if len(ink) > run.samples:
             ink = ink.take(np.arange(run.samples))
-        edited = curate(ink, run.id, found, log)
+        edited = curate(ink, run.id, found, log, run.settings)
         return cls(
             run, edited.ink, ink, found, edited.characters, log, edited.excluded, edited.not_carried
         )
@@ -58,7 +58,9 @@ class Findings:
 
     @cached_property
     def included(self) -> IntArray:
-        return np.setdiff1d(np.arange(len(self.ink)), self.excluded)
+        """The samples that are in some character's styles."""
+        parts = (character.samples for character in self.characters.values())
+        return np.sort(np.concatenate([np.empty(0, np.int64), *parts]))
 
     @cached_property
     def counts(self) -> tuple[int, int, int]:
@@ -80,15 +82,11 @@ class Findings:
         }
 
     def only(self, labels: Collection[str]) -> "Findings":
-        """As if every other character had been excluded. Its `key` is that of the whole."""
+        """Without the other characters. Its `key` is that of the whole."""
         if unknown := [label for label in labels if label not in self.characters]:
             raise InkatlasError(f'This run has no character "{unknown[0]}".')
-        others = [c.samples for label, c in self.characters.items() if label not in labels]
-        return replace(
-            self,
-            characters={label: c for label, c in self.characters.items() if label in labels},
-            excluded=np.sort(np.concatenate([self.excluded, *others])),
-        )
+        kept = {label: each for label, each in self.characters.items() if label in labels}
+        return replace(self, characters=kept)
 
     def on_map(self, label: str) -> tuple[IntArray, FloatArray]:
         """The samples that a character's maps lay out, and their codes. Edits do not move a map."""

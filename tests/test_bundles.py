@@ -10,6 +10,7 @@ import pyarrow.parquet
 import pytest
 
 from core.access.roles import Role
+from core.arrays import texts
 from core.errors import InkatlasError
 from core.findings import Findings
 from core.ink.collection import Ink
@@ -92,7 +93,8 @@ def home(tmp_path_factory, small):
     workspace = Workspace(tmp_path_factory.mktemp("home"))
     ink = small.take(np.arange(0, 360, 4))
     dataset = studied(workspace, "Letters", ink)
-    studied(workspace, "Others", small.take(np.arange(1, 360, 12)))
+    others = small.take(np.arange(1, 360, 12))
+    studied(workspace, "Others", others.with_fields(cut=texts([""] * 29 + ["doubtful"])))
     images = [picture(small, i) for i in range(8)]
     studied(workspace, "Crops", Ink.from_images(images, label=["b"] * 8))
     applied = CatalogueSettings(catalogue=catalogues.list_catalogues(workspace)[1].id)

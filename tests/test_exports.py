@@ -17,7 +17,7 @@ from core.ink.collection import Ink
 from core.ink.reading import read_sources
 from core.output import file_name
 from core.report import packs, sheets
-from core.report.canvas import encoded
+from core.report.canvas import chart_svg, encoded
 from core.report.choices import Choices
 from core.report.document import report_html
 from core.report.figures import figures
@@ -121,6 +121,18 @@ def test_the_first_eight_colours_stay_apart_for_colour_blind_readers(eye):
     seen = (shades**2.2 @ np.transpose(eye)).clip(0, 1).astype(np.float32)
     (lab,) = cv2.cvtColor(seen[None], cv2.COLOR_LRGB2Lab)
     assert min(np.linalg.norm(a - b) for a, b in itertools.combinations(lab, 2)) > 14
+
+
+def test_a_layered_chart_is_drawn_whatever_altair_is_set_to_do_with_tables():
+    import altair as alt
+
+    from core.report.charts import confusion
+
+    labels = texts(AWKWARD)
+    table = {"label": labels, "predicted": labels[::-1], "samples": 417, "share": 1.0}
+    with alt.data_transformers.enable("default", max_rows=1):
+        drawn = ElementTree.fromstring(chart_svg(confusion(table)[0]))
+    assert {each.text for each in drawn.iterfind(".//{*}text")} >= {*AWKWARD, "417"}
 
 
 def test_export_writes_tables_and_figures(cli, three, tmp_path):

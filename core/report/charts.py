@@ -141,7 +141,9 @@ def _top_legend() -> alt.Legend:
 
 def _name_axis(names: Sequence[str]) -> alt.Axis:
     short = max(map(len, names), default=0) <= 2 or len(names) <= 4
-    return alt.Axis(labelAngle=0 if short else -45, labelOverlap=True, title=None)
+    angle = 0 if short else -45 if len(names) <= 20 else -90
+    # Vega takes slanted labels to overlap when they do not, and drops every other one.
+    return alt.Axis(labelAngle=angle, labelOverlap=angle != -45, title=None)
 
 
 def discovery(curve: FloatArray) -> alt.Chart:

@@ -141,7 +141,8 @@ def _edits(findings: Findings, choices: Choices) -> dict[str, Any]:
     return {
         "made": len(made),
         "lost": len(lost),
-        "excluded": len(findings.excluded),
+        "excluded": int(np.count_nonzero(~findings.ink.held_back[findings.excluded])),
+        "held_back": int(np.delete(findings.ink.held_back, findings.included).sum()),
         "kinds": kinds,
         "told": told * choices.real_ids,
     }

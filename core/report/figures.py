@@ -3,8 +3,11 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import TypeVar
 
-from core.arrays import FloatArray
+import numpy as np
+
+from core.arrays import FloatArray, picked
 from core.findings import Findings
 from core.insights.usage import Usage
 from core.output import file_name
@@ -18,8 +21,9 @@ from core.report.wording import MEASURES, count, label_text, percent
 from core.styles.results import Character
 
 _EXAMPLES = 12
-_CHARTED = 60  # characters
+_CHARTED = 40  # characters in one chart
 _DIFFERENCES = 8
+_Part = TypeVar("_Part")
 
 
 @dataclass(frozen=True)
@@ -58,13 +62,17 @@ def figure_files(
     return files
 
 
+def _paged(parts: Sequence[_Part]) -> Iterator[tuple[str, str, _Part]]:
+    """Each with what its name and its title gain if there are several."""
+    for number, part in enumerate(parts, 1):
+        several = len(parts) > 1
+        yield f"-{number}" * several, f", {number} of {len(parts)}" * several, part
+
+
 def _plates(findings: Findings) -> Iterator[Figure]:
-    every = plates(list(findings.characters.values()))
-    for number, plate in enumerate(every, 1):
-        ending, of = (f"-{number}", f", {number} of {len(every)}") if every[1:] else ("", "")
-        yield Figure(
-            f"plate{ending}", f"Plate of all styles{of}", partial(plate.draw, findings.ink)
-        )
+    for ending, of, plate in _paged(plates(list(findings.characters.values()))):
+        draw = partial(plate.draw, findings.ink)
+        yield Figure(f"plate{ending}", f"Plate of all styles{of}", draw)
 
 
 def _gallery(findings: Findings, character: Character, stage: str) -> str:
@@ -123,9 +131,13 @@ def _title(canvas: Canvas, character: Character, words: str) -> int:
 
 def _charts(findings: Findings, shown: Findings) -> Iterator[Figure]:
     stages = [stage for each in shown.measured.values() for stage in each.metrics.values()]
+    labels = list(shown.characters)
+    parts = -(-len(labels) // _CHARTED)
     for key, measure in MEASURES.items():
         if any(getattr(stage, key) is not None for stage in stages):
-            yield Figure(f"chart-{key}", f"Chart: {measure.title}", partial(_measure, shown, key))
+            for ending, of, part in _paged(np.array_split(np.arange(len(labels)), parts)):
+                draw = partial(_measure, shown, picked(labels, part), key)
+                yield Figure(f"chart-{key}{ending}", f"Chart: {measure.title}{of}", draw)
     if shown.counts[2] > 1:
         yield Figure(
             "chart-coverage", "Chart: styles seen as writers are added", partial(_coverage, shown)
@@ -136,17 +148,15 @@ def _charts(findings: Findings, shown: Findings) -> Iterator[Figure]:
             yield Figure(name, f"Chart: groups by {group.column}", partial(_groups, shown, group))
 
 
-def _measure(findings: Findings, key: str) -> str:
+def _measure(findings: Findings, labels: Sequence[str], key: str) -> str:
     import pandas as pd
 
     from core.report import charts
 
-    commonest = sorted(findings.measured.values(), key=lambda each: -len(each.samples))[:_CHARTED]
     rows = pd.DataFrame(
         {"Character": label_text(label), "Run": "", "Stage": stage.title(), "Value": vars(row)[key]}
-        for label, character in findings.measured.items()
-        if character in commonest
-        for stage, row in character.metrics.items()
+        for label in labels
+        for stage, row in findings.measured[label].metrics.items()
     )
     return chart_svg(charts.before_and_after(rows, MEASURES[key].title).properties(height=220))
 

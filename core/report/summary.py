@@ -26,7 +26,9 @@ def sentences(
 
 
 def quoted(label: str) -> Markup:
-    return Markup("<bdi>“{}”</bdi>").format(label) if label else Markup("the unlabelled ink")
+    """A right-to-left label is set apart, or it would turn the words and marks around it."""
+    pattern = "“{}”" if label.isascii() else "“<bdi>{}</bdi>”"
+    return Markup(pattern).format(label) if label else Markup("the unlabelled ink")
 
 
 def _some(labels: Sequence[str]) -> Markup:

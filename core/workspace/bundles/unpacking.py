@@ -118,7 +118,10 @@ def _load(
 
 
 def _check(scratch: Scratch) -> None:
-    """Everything is read as the pages will read it, since one bad row could stop them all."""
+    """Everything is read as the pages will read it, since one bad row could stop them all.
+
+    Ask for no more than the pages need: a sound backup that is refused is lost.
+    """
     _check_keys(scratch.db)
     try:
         held = {dataset.id: dataset for dataset in datasets.list_datasets(scratch)}
@@ -170,7 +173,8 @@ def _check_dataset(scratch: Workspace, dataset: datasets.Dataset) -> None:
 def _check_run(scratch: Workspace, run: runs.Run) -> None:
     found = runs.load_characters(scratch, run.id).values()
     positions = np.concatenate([character.samples for character in found])
-    _require(np.array_equal(np.sort(positions), np.arange(run.samples)))
+    _require(positions.min() >= 0 and positions.max() < run.samples)
+    _require(len(np.unique(positions)) == len(positions))
     for character in found:
         clusters = character.clustering.clusters
         _require(len(character.clustering.styles) == len(character.samples) and clusters.min() >= 0)
