@@ -15,7 +15,7 @@ from core.workspace import datasets, edits
 from core.workspace.datasets import Dataset
 from pages.widgets import selection, store, visitor
 from pages.widgets.preview import is_writing, writing
-from pages.widgets.sheet import selecting_sheet
+from pages.widgets.sheet import selecting_sheet, sheet
 
 _SHOWN = 98  # at once. Nothing is labelled unseen, so a larger cluster is split.
 _PARTS = 4
@@ -28,28 +28,20 @@ def label_clusters(dataset: Dataset, ink: Ink) -> None:
     if not len(waiting):
         _finished(dataset)
         return
-    queue = _queue(dataset, ink, waiting)
+    above = st.container()  # All that varies goes in here, so that the form keeps the focus.
+    with above:
+        queue = _queue(dataset, ink, waiting)
     is_waiting = np.isin(np.arange(len(ink)), waiting)
     place = next(place for place, each in enumerate(queue) if is_waiting[each].any())
     queue[place : place + 1] = unlabelled.no_larger(ink, queue[place], _SHOWN)
     place = next(place for place, each in enumerate(queue) if is_waiting[each].any())
     cluster = queue[place][is_waiting[queue[place]]]
     done = total - len(waiting)
-    st.progress(done / total, f"{done:,} of {count(total, 'sample')} labelled")
-
-    strays = np.empty(0, np.int64)
-    if whole := len(cluster) == 1 and is_writing(ink, cluster):
-        writing(ink, cluster, "label_writing")
-    else:
-        strays = np.array(
-            selecting_sheet(render("selectable", pictures(ink, cluster)), "label"), int
-        )
+    whole = len(cluster) == 1 and is_writing(ink, cluster)
+    with above:
+        st.progress(done / total, f"{done:,} of {count(total, 'sample')} labelled")
+        strays = _show(ink, cluster, whole)
     chosen = cluster[~np.isin(cluster, strays)]
-    if len(cluster) > 1:
-        st.caption(
-            f"A cluster of {count(len(cluster), 'sample')} that look alike. Select any that "
-            "do not belong, and they will wait for later."
-        )
 
     def label() -> None:
         if (text := st.session_state["cluster_label"]).strip() and len(chosen):
@@ -87,6 +79,22 @@ def label_clusters(dataset: Dataset, ink: Ink) -> None:
             st.button("Split", help=explained, on_click=split)
         st.button("Skip", on_click=queue.__delitem__, args=(place,))
     st.caption("Each label is saved at once. Undo, in the sidebar, takes it back.")
+
+
+def _show(ink: Ink, cluster: IntArray, whole: bool) -> IntArray:
+    """Returns the samples that the visitor has selected as not belonging."""
+    if whole:
+        writing(ink, cluster, "label_writing")
+    elif len(cluster) == 1:
+        sheet(render("gallery", pictures(ink, cluster)), "label_one")
+    else:
+        strays = selecting_sheet(render("selectable", pictures(ink, cluster)), "label")
+        st.caption(
+            f"A cluster of {count(len(cluster), 'sample')} that look alike. Select any that do "
+            "not belong, and they will wait for later."
+        )
+        return np.array(strays, np.int64)
+    return cluster[:0]
 
 
 def _queue(dataset: Dataset, ink: Ink, waiting: IntArray) -> list[IntArray]:
