@@ -5,6 +5,7 @@ The contenders take turns, and each figure is the best of its rounds.
 
 import fnmatch
 import gzip
+import os
 import subprocess
 import sys
 import tempfile
@@ -24,6 +25,11 @@ from core.workspace.datasets import import_ink, list_datasets
 _DUCKDB = "import duckdb, sys; duckdb.read_csv(sys.argv[1]).to_arrow_table()"
 
 
+def cpu_seconds():
+    """Of this process, and of its children that have ended."""
+    return time.process_time() + sum(os.times()[2:4])
+
+
 def race(contenders, rounds):
     """The least wall and CPU seconds of each. A contender prepares, then returns its work."""
     times = {name: [] for name in contenders}
@@ -31,9 +37,9 @@ def race(contenders, rounds):
         for name, prepare in contenders.items():
             with tempfile.TemporaryDirectory() as folder:
                 work = prepare(Path(folder))
-                wall, cpu = time.perf_counter(), time.process_time()
+                wall, cpu = time.perf_counter(), cpu_seconds()
                 work()
-                times[name].append((time.perf_counter() - wall, time.process_time() - cpu))
+                times[name].append((time.perf_counter() - wall, cpu_seconds() - cpu))
     return {name: np.min(each, axis=0) for name, each in times.items()}
 
 
@@ -62,6 +68,7 @@ def command(source, *flags):
 def table(title, path, rounds):
     def peer(_):
         connection = duckdb.connect()
+        connection.execute("SET enable_progress_bar = false")
         return lambda: connection.read_csv(path).to_arrow_table()
 
     times = race({"DuckDB": peer, **ours(path)}, rounds)
@@ -124,15 +131,13 @@ def unipen(rounds):
     del plain
     contenders = {"plain": lambda _: lambda: plain_unipen(UNIPEN, LOWER_CASE)}
     contenders |= ours(UNIPEN, [LOWER_CASE])
-    times = race(contenders | {"whole": command(UNIPEN, "--only", LOWER_CASE)}, rounds)
-    (wall, cpu), (whole, _) = times.pop("plain"), times.pop("whole")
+    contenders["whole `import` command"] = command(UNIPEN, "--only", LOWER_CASE)
+    times = race(contenders, rounds)
+    wall, cpu = times.pop("plain")
     show("UNIPEN 1c: plain Python reader", f"{wall:.2f} s, CPU {cpu:.2f} s")
     for name, (w, c) in times.items():
-        show(
-            f"UNIPEN 1c: {name}",
-            f"{w:.2f} s ({wall / w:.1f}× faster), CPU {c:.2f} s ({cpu / c:.1f}×)",
-        )
-    show("UNIPEN 1c: whole `import` command", f"{whole:.2f} s ({wall / whole:.1f}× faster)")
+        verdict = f"{w:.2f} s ({wall / w:.1f}× faster), CPU {c:.2f} s ({cpu / c:.1f}×)"
+        show(f"UNIPEN 1c: {name}", verdict)
 
 
 def main():
