@@ -10,13 +10,14 @@ from core.progress import Progress
 from core.styles.results import Clustering, MergeTree, Model, by_size
 from core.styles.scaling import CODE_SIZE, REPRESENTATIVES, Scaling
 from core.styles.separation import merge_tree, natural_steps, neighbour_graph
-from core.styles.settings import AtlasSettings
-from core.styles.shapes import Shapes
+from core.styles.settings import MOST_LANDMARKS, AtlasSettings
+from core.styles.shapes import Shapes, chunks
 
 _PIECES = 40
 _SAMPLES_A_PIECE = 4
 _WARD_POWER = 1.35  # Above 1, an odd shape keeps its own piece for longer.
-_CHUNK = 4096
+_VOTERS = 5
+_GROWING, _MOST_GROWTH = 10, 4  # Past so many samples a landmark, the landmarks grow in number.
 
 
 class Atlas:
@@ -29,22 +30,26 @@ class Atlas:
 
     def cluster(self, samples: IntArray) -> Clustering:
         shapes = Shapes.of(self.ink, samples, self.settings.by == "writing")
-        landmarks, rest = np.split(shapes.shuffled(self.settings.seed), [self.settings.landmarks])
+        count = _landmarks(len(samples), self.settings.landmarks)
+        landmarks, rest = np.split(shapes.shuffled(self.settings.seed), [count])
         distances = shapes[landmarks].distances()
         graph = neighbour_graph(distances)
         wanted = max(self.settings.clusters, self.settings.styles)
         found = _pieces(distances, graph, wanted, self.settings.styles)
-        tree = merge_tree(distances, graph, shapes.looks[landmarks], found)
+        tree = merge_tree(
+            distances, graph, shapes.looks[landmarks], found, len(landmarks) / len(samples)
+        )
 
         chosen = _representatives(found)
         project = Scaling(distances[np.ix_(chosen, chosen)])
         pieces = np.empty(len(samples), np.int64)
         codes = np.empty((len(samples), CODE_SIZE), np.float32)
         pieces[landmarks], codes[landmarks] = found, project(distances[:, chosen])
-        for start in range(0, len(rest), _CHUNK):
-            part = rest[start : start + _CHUNK]
-            near = shapes[part].distances(shapes[landmarks[chosen]])
-            pieces[part], codes[part] = found[chosen][near.argmin(axis=1)], project(near)
+        representatives = shapes[landmarks[chosen]]
+        for rows in chunks(len(rest)):
+            part = rest[rows]
+            near = shapes[part].distances(representatives)
+            pieces[part], codes[part] = _voted(near, found[chosen]), project(near)
 
         # The first merges join pieces that nobody would tell apart. What they leave is "before".
         steps = natural_steps(tree, found)
@@ -52,6 +57,12 @@ class Atlas:
         clusters, shown = _after(tree, unseen, pieces)
         steps -= unseen
         return Clustering(codes, clusters, shown, shown.threshold_after(steps), steps)
+
+
+def _landmarks(samples: int, least: int) -> int:
+    """They grow as the root of the samples, so that their pairs still cost the same a sample."""
+    growth = np.clip(np.sqrt(samples / (_GROWING * least)), 1, _MOST_GROWTH)
+    return min(int(least * growth), MOST_LANDMARKS)
 
 
 def _pieces(distances: FloatArray, graph: FloatArray, wanted: int, at_least: int) -> IntArray:
@@ -67,6 +78,15 @@ def _pieces(distances: FloatArray, graph: FloatArray, wanted: int, at_least: int
     belongs = np.eye(count, dtype=np.float32)[ward]
     moved = by_size((graph @ belongs + 1e-3 * belongs).argmax(axis=1)[twin])
     return moved if moved.max() + 1 >= min(at_least, count) else ward
+
+
+def _voted(distances: FloatArray, pieces: IntArray) -> IntArray:
+    """For each row, the piece that its nearest representatives favour, the closest by far most."""
+    nearest = np.argpartition(distances, _VOTERS, axis=1)[:, :_VOTERS]
+    weights = (np.take_along_axis(distances, nearest, axis=1) + 1e-3) ** -4
+    votes = np.zeros((len(distances), pieces.max() + 1))
+    np.add.at(votes, (np.arange(len(distances))[:, None], pieces[nearest]), weights)
+    return votes.argmax(axis=1)
 
 
 def _after(tree: MergeTree, steps: int, pieces: IntArray) -> tuple[IntArray, MergeTree]:

@@ -1,8 +1,9 @@
 """The thesis's LSTM autoencoder and its training."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import reduce
 
 import numpy as np
@@ -17,6 +18,17 @@ from core.styles.settings import LstmSettings
 _CHANNELS = 3
 _CHUNK = 512
 _LEAST_GAIN = 0.01  # the share by which validation loss has to fall to count as progress
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """How torch shares out a sum among its threads changes the rounding, and so the styles."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 class Autoencoder(nn.Module):
@@ -116,28 +128,24 @@ def _train_epoch(
 
     An LSTM this small gains little from torch's own threads. Two halves of a batch side by side,
     a thread each, add up to the same gradient sooner.
+    They are halved on any machine, to round alike.
     """
-    threads = torch.get_num_threads()
-    halves = min(threads, 2) if network.device.type == "cpu" else 1
+    halves = 2 if network.device.type == "cpu" else 1
 
     def gradient(part: Tensor, size: int) -> tuple[Tensor, ...]:
         loss = nn.functional.mse_loss(network(part), part, reduction="sum") / size
         return loss.detach(), *torch.autograd.grad(loss, network.trainable)
 
     total = torch.zeros((), device=network.device)
-    torch.set_num_threads(1)
-    try:
-        with ThreadPoolExecutor(1) as pool:
-            for batch in batches:
-                first, *rest = batch.chunk(halves)
-                others = [pool.submit(gradient, part, batch.numel()) for part in rest]
-                parts = [gradient(first, batch.numel()), *(other.result() for other in others)]
-                loss, *gradients = (reduce(torch.add, each) for each in zip(*parts, strict=True))
-                for values, summed in zip(network.trainable, gradients, strict=True):
-                    values.grad = summed
-                nn.utils.clip_grad_norm_(network.trainable, clip, foreach=True)
-                optimiser.step()
-                total += loss * len(batch)
-    finally:
-        torch.set_num_threads(threads)
+    with ThreadPoolExecutor(1, initializer=torch.set_num_threads, initargs=(1,)) as pool:
+        for batch in batches:
+            first, *rest = batch.chunk(halves)
+            others = [pool.submit(gradient, part, batch.numel()) for part in rest]
+            parts = [gradient(first, batch.numel()), *(other.result() for other in others)]
+            loss, *gradients = (reduce(torch.add, each) for each in zip(*parts, strict=True))
+            for values, summed in zip(network.trainable, gradients, strict=True):
+                values.grad = summed
+            nn.utils.clip_grad_norm_(network.trainable, clip, foreach=True)
+            optimiser.step()
+            total += loss * len(batch)
     return float(total)

@@ -61,6 +61,11 @@ class Catalogue:
             raise InkatlasError("This is not an Inkatlas catalogue, or it is damaged.") from error
 
 
+def entries_for(entries: list[Entry], label: str) -> list[Entry]:
+    """Unlabelled ink is matched against every character."""
+    return [entry for entry in entries if entry.label == label or not label]
+
+
 def _example(ink: Ink, sample: int) -> str | list[list[list[int]]]:
     """A crop as a small PNG, or strokes as whole numbers from the sample's corner."""
     if ink.images is not None:

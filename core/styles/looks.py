@@ -13,6 +13,7 @@ MARGIN = 3
 
 _DIRECTIONS = 4
 _FINE, _COARSE = 16, 8  # cells across the grid, before and after blurring
+LENGTH = _DIRECTIONS * _COARSE**2  # of a look
 _REACH = 2.2  # The grid spans this many standard deviations of the ink, each way.
 _BLUR = 0.4
 _UPRIGHT = 0.8  # how much of the slant is taken out

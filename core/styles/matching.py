@@ -10,18 +10,19 @@ from core.errors import InkatlasError
 from core.ink.collection import Ink
 from core.progress import Progress
 from core.styles.atlas import Atlas
-from core.styles.catalogue import Catalogue, Entry
+from core.styles.catalogue import Catalogue, Entry, entries_for
 from core.styles.paths import steadied
 from core.styles.results import CANDIDATE, Character, Clustering, MergeTree, by_size
-from core.styles.scaling import REPRESENTATIVES, Scaling
+from core.styles.scaling import CODE_SIZE, Scaling
 from core.styles.settings import AtlasSettings, CatalogueSettings
-from core.styles.shapes import Shapes
+from core.styles.shapes import Shapes, chunks
 
 _EXAMPLES = 24
 _STUDIED = 200  # samples of a style
 _GRID = 1_000
 _SLACK = 1.3
-_CHUNK = 4096
+_FEWEST_PLACES, _MOST_PLACES = 48, 96  # shapes by which samples are placed in the codes
+_WITNESSES = 3  # members by which a stored style is recognised
 _MISFITS = "These samples fit no style in the catalogue."
 
 
@@ -97,32 +98,24 @@ class Matching:
         self.written = catalogue.by == "writing"
         self.atlas = Atlas(ink, AtlasSettings(seed=self.seed, by=catalogue.by), None, progress)
 
-    def cluster(self, samples: IntArray) -> Clustering:
+    def cluster(self, samples: IntArray, earlier: Clustering | None = None) -> Clustering:
+        """`earlier` is its own result for the first of the samples, which saves matching them."""
         label = self.ink.fields["label"][samples[0]]
-        entries = [entry for entry in self.entries if entry.label == label or not label]
-        shapes = Shapes.of(self.ink, samples, self.written)
-        chunks = np.split(np.arange(len(samples)), range(_CHUNK, len(samples), _CHUNK))
+        entries = entries_for(self.entries, label)
         groups = np.full(len(samples), -1)
         if entries:
-            examples = Ink.join([entry.examples for entry in entries])
-            known = Shapes.of(examples, np.arange(len(examples)), self.written)
-            starts = offsets_of([len(entry.examples) for entry in entries])[:-1]
-            for chunk in chunks:
-                near = np.minimum.reduceat(shapes[chunk].distances(known), starts, axis=1)
-                near[near > [entry.radius for entry in entries]] = np.inf
-                groups[chunk] = np.where(np.isfinite(near).any(axis=1), near.argmin(axis=1), -1)
+            groups, codes = self._matched(entries, samples, earlier)
         if (strange := groups < 0).any():
-            groups[strange] = len(entries) + self.atlas.cluster(samples[strange]).styles
-
-        landmarks = shapes[shapes.shuffled(self.seed)[:REPRESENTATIVES]]
-        project = Scaling(landmarks.distances())
-        codes = np.concatenate([project(shapes[chunk].distances(landmarks)) for chunk in chunks])
+            found = self.atlas.cluster(samples[strange])
+            groups[strange] = len(entries) + found.styles
+            codes = codes if entries else found.codes
         clusters = by_size(groups)
         centres = np.array([codes[group].mean(axis=0) for group in members(clusters)])
         tree = MergeTree.complete(np.linalg.norm(centres[:, None] - centres, axis=2))
         clustering = Clustering(codes, clusters, tree, 0.0, 0)
         names, notes = {}, {}
-        for group, style in set(zip(groups.tolist(), clustering.styles.tolist(), strict=True)):
+        for group, first in zip(*np.unique(groups, return_index=True), strict=True):
+            style = int(clustering.styles[first])
             if group >= len(entries):
                 names[style] = f"{CANDIDATE} {group - len(entries) + 1}"
                 notes[style] = _MISFITS
@@ -133,3 +126,39 @@ class Matching:
                 )
                 notes[style] = entry.note
         return replace(clustering, words=(names, notes))
+
+    def _matched(
+        self, entries: list[Entry], samples: IntArray, earlier: Clustering | None
+    ) -> tuple[IntArray, FloatArray]:
+        """Each sample's entry or -1, and its code. Neither depends on the samples after it."""
+        examples = Ink.join([entry.examples for entry in entries])
+        starts = offsets_of([len(entry.examples) for entry in entries])[:-1]
+        # Where the examples are too few to span the codes, the first samples make up the number.
+        spare = max(_FEWEST_PLACES - len(examples), 0)
+        known = Shapes.join(
+            Shapes.of(examples, np.arange(len(examples)), self.written),
+            Shapes.of(self.ink, samples[:spare], self.written),
+        )
+        places = thinned(np.arange(len(known)), _MOST_PLACES)
+        project = Scaling(known[places].distances())
+
+        def match(some: IntArray) -> tuple[IntArray, FloatArray]:
+            distances = Shapes.of(self.ink, some, self.written).distances(known)
+            near = np.minimum.reduceat(distances[:, : len(examples)], starts, axis=1)
+            near[near > [entry.radius for entry in entries]] = np.inf
+            fitting = np.where(np.isfinite(near).any(axis=1), near.argmin(axis=1), -1)
+            return fitting, project(distances[:, places])
+
+        groups = np.empty(len(samples), np.int64)
+        codes, done = np.empty((len(samples), CODE_SIZE), np.float32), 0
+        if earlier and len(earlier.clusters) >= spare:
+            done = len(earlier.clusters)
+            witnesses = [
+                np.resize(each[:_WITNESSES], _WITNESSES) for each in members(earlier.clusters)
+            ]
+            votes = match(samples[np.concatenate(witnesses)])[0].reshape(-1, _WITNESSES)
+            groups[:done] = np.sort(votes, axis=1)[:, _WITNESSES // 2][earlier.clusters]
+            codes[:done] = earlier.codes
+        for rows in chunks(len(samples) - done):
+            groups[done:][rows], codes[done:][rows] = match(samples[done:][rows])
+        return groups, codes

@@ -4,7 +4,8 @@ The three classic measures equal scikit-learn's. They are computed here because 
 as long as a whole run, and because one pass over the distances serves before and after the merge.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -12,7 +13,8 @@ from core.arrays import FloatArray, IntArray
 from core.ink.collection import Ink
 from core.styles.dtw import cdist_dtw
 from core.styles.paths import plain_paths
-from core.styles.results import STAGES, Clustering, Metrics, by_size, euclidean_blocks
+from core.styles.results import STAGES, Clustering, Metrics, by_size
+from core.styles.sums import distance_sums
 
 SILHOUETTE_SAMPLES = 10_000
 DTW_SILHOUETTE_SAMPLES = 1_000
@@ -20,26 +22,34 @@ DTW_SILHOUETTE_SAMPLES = 1_000
 _TINY = 1e-6
 
 
-def measure(ink: Ink, samples: IntArray, clustering: Clustering, seed: int) -> dict[str, Metrics]:
-    """Each stage's metrics for one character."""
-    codes = clustering.codes.astype(np.float64)
+def measure(
+    ink: Ink, samples: IntArray, clustering: Clustering, seed: int, writers: IntArray | None = None
+) -> dict[str, Metrics]:
+    """Each stage's metrics for one character. `writers` are its samples', if the ink names none."""
+    codes = np.array(clustering.codes, np.float64, order="F")
+    writers = ink.writer_codes[samples] if writers is None else writers
     stages = [by_size(clustering.groups(stage)) for stage in STAGES]
     shuffled = np.random.default_rng(seed).permutation(len(codes))
     many, few = shuffled[:SILHOUETTE_SAMPLES], shuffled[:DTW_SILHOUETTE_SAMPLES]
-    plain = _silhouettes([groups[many] for groups in stages], euclidean_blocks(codes[many]))
+    plain = _silhouettes([groups[many] for groups in stages], partial(distance_sums, codes[many]))
     by_dtw: list[float | None] = [None, None]
     if ink.images is None:
         warped = cdist_dtw(plain_paths(ink, samples[few]))
-        by_dtw = _silhouettes([groups[few] for groups in stages], [warped])
+        by_dtw = _silhouettes([g[few] for g in stages], lambda cells: warped @ _belongs(cells))
+    same = np.array_equal(*stages)
+    classic = [
+        (calinski_harabasz(codes, g), davies_bouldin(codes, g), writer_agreement(g, writers))
+        for g in stages[: 2 - same]
+    ] * (1 + same)
     return {
         stage: Metrics(
             samples=len(codes),
             groups=int(groups.max()) + 1,
             silhouette=plain[i],
-            calinski_harabasz=calinski_harabasz(codes, groups),
-            davies_bouldin=davies_bouldin(codes, groups),
+            calinski_harabasz=classic[i][0],
+            davies_bouldin=classic[i][1],
             dtw_silhouette=by_dtw[i],
-            writer_agreement=writer_agreement(groups, ink.writer_codes[samples]),
+            writer_agreement=classic[i][2],
         )
         for i, (stage, groups) in enumerate(zip(STAGES, stages, strict=True))
     }
@@ -63,7 +73,7 @@ def writer_agreement(styles: IntArray, writers: IntArray) -> float | None:
 def calinski_harabasz(codes: FloatArray, groups: IntArray) -> float | None:
     """Spread between the groups over spread within them."""
     centres, sizes = _centres(codes, groups)
-    within = ((codes - centres[groups]) ** 2).sum()
+    within = _squared_gaps(codes, centres, groups).sum()
     between = sizes @ ((centres - codes.mean(axis=0)) ** 2).sum(axis=1)
     if not 1 < len(sizes) < len(codes) or within <= _TINY**2 * between or not within:
         return None
@@ -75,7 +85,7 @@ def davies_bouldin(codes: FloatArray, groups: IntArray) -> float | None:
     centres, sizes = _centres(codes, groups)
     if not 1 < len(sizes) < len(codes):
         return None
-    radii = np.bincount(groups, np.linalg.norm(codes - centres[groups], axis=1)) / sizes
+    radii = np.bincount(groups, np.sqrt(_squared_gaps(codes, centres, groups))) / sizes
     gaps = np.linalg.norm(centres[:, None] - centres, axis=2)
     return float(((radii[:, None] + radii) / np.where(gaps, gaps, np.inf)).max(axis=1).mean())
 
@@ -90,12 +100,26 @@ def _centres(codes: FloatArray, groups: IntArray) -> tuple[FloatArray, IntArray]
     return np.column_stack([np.bincount(groups, axis) for axis in codes.T]) / sizes[:, None], sizes
 
 
-def _silhouettes(stages: list[IntArray], blocks: Iterable[FloatArray]) -> list[float | None]:
-    """Both stages' silhouettes in one pass over the distances, which come some rows at a time."""
-    before, after = (np.eye(groups.max() + 1)[groups] for groups in stages)
-    belongs = np.hstack((before, after))
-    sums = np.hsplit(np.concatenate([block @ belongs for block in blocks]), [before.shape[1]])
-    return list(map(_silhouette, sums, stages))
+def _squared_gaps(codes: FloatArray, centres: FloatArray, groups: IntArray) -> FloatArray:
+    """From each sample to its centre. An axis at a time stays in the processor's cache."""
+    squares = np.zeros(len(codes))
+    for axis, centre in zip(codes.T, centres.T, strict=True):
+        squares += (axis - centre.take(groups)) ** 2
+    return squares
+
+
+def _belongs(groups: IntArray) -> FloatArray:
+    return np.eye(groups.max() + 1)[groups]
+
+
+def _silhouettes(
+    stages: list[IntArray], summed: Callable[[IntArray], FloatArray]
+) -> list[float | None]:
+    """Both stages' from one pass, which sums the distances by the cells that the two cut out."""
+    before, after = stages
+    _, firsts, cells = np.unique(before * (after.max() + 1) + after, True, True)
+    sums = summed(cells)
+    return [_silhouette(sums @ _belongs(groups[firsts]), groups) for groups in stages]
 
 
 def _silhouette(sums: FloatArray, groups: IntArray) -> float | None:

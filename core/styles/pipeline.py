@@ -1,19 +1,21 @@
 """Vectors, clusters, merge and metrics for each character, by any method."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
 from importlib import import_module
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
 from core.arrays import IntArray
 from core.errors import InkatlasError
 from core.ink.collection import Ink
-from core.parallel import map_threads
+from core.parallel import map_tasks
 from core.progress import Progress, silent
-from core.styles.catalogue import Catalogue
+from core.styles.catalogue import Catalogue, entries_for
 from core.styles.metrics import measure
-from core.styles.results import Character, Clustering, Model
+from core.styles.results import Character, Clustering, Metrics, Model
 from core.styles.settings import StyleSettings
 
 _METHODS = {
@@ -24,14 +26,33 @@ _METHODS = {
 
 
 class Method(Protocol):
-    """Made from `(ink, settings, given, progress)`, where it does what concerns all the ink."""
+    """Made from `(ink, settings, given, progress)`.
+
+    It is made once from all the ink, to train, and then for each character with what it trained.
+    """
 
     @property
     def model(self) -> Model | None:
         """What it trained or was given, if it uses weights."""
 
     def cluster(self, samples: IntArray) -> Clustering:
-        """Over-cluster and merge one character. It is called from several threads."""
+        """Over-cluster and merge one character. A catalogue's also takes an earlier result."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Task:
+    """One character. On its way to a cluster it sheds all other ink, and every id."""
+
+    ink: Ink
+    samples: IntArray
+    writers: IntArray
+    catalogue: Catalogue | None
+    earlier: Clustering | None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        bare = replace(self.ink, fields={"label": self.ink.fields["label"]}, channels={})
+        own = bare.take(self.samples), np.arange(len(self.samples))
+        return _Task, (*own, self.writers, self.catalogue, self.earlier)
 
 
 def find_styles(
@@ -39,30 +60,49 @@ def find_styles(
     settings: StyleSettings,
     given: Model | Catalogue | None = None,
     progress: Progress = silent,
+    earlier: Mapping[str, Character] | None = None,
 ) -> tuple[dict[str, Character], Model | None]:
     """Every character's styles, without the samples that are held back.
 
     `given` is the catalogue to apply, or a model with the same `model_key`, which saves training.
+    `earlier` is the result of these settings on the first samples of this ink. It only saves time.
     """
     progress("Preparing", 0, 1)
     kept = np.flatnonzero(~ink.held_back)
     if not len(kept):
         raise InkatlasError("Every cut is doubtful. Accept some on the Words page first.")
     ink = ink.take(kept) if len(kept) < len(ink) else ink
+    model = _method(settings)(ink, settings, given, progress).model
+
+    found, tasks = {}, {}
+    for label, samples in sorted(ink.characters.items(), key=lambda each: -len(each[1])):
+        before = earlier.get(label) if earlier and not model else None
+        if before and len(before.samples) == len(samples):
+            found[label] = before
+            continue
+        catalogue, grown = None, None
+        if isinstance(given, Catalogue):
+            catalogue = replace(given, entries=entries_for(given.entries, label))
+            grown = before.clustering if before else None
+        tasks[label] = _Task(ink, samples, ink.writer_codes[samples], catalogue, grown)
+    studied = map_tasks(
+        partial(_study, settings, model), [*tasks.values()], progress, "Finding styles"
+    )
+    for (label, task), (clustering, metrics) in zip(tasks.items(), studied, strict=True):
+        found[label] = Character(label, kept[task.samples], clustering, metrics, *clustering.words)
+    return {label: found[label] for label in ink.characters}, model
+
+
+def _method(settings: StyleSettings) -> Callable[..., Method]:
     module, name = _METHODS[settings.method].split(":")
-    make: Callable[..., Method] = getattr(import_module(module), name)
-    method = make(ink, settings, given, progress)
+    return getattr(import_module(module), name)
 
-    def study(label: str) -> Character:
-        samples = ink.characters[label]
-        clustering = method.cluster(samples)
-        if settings.styles:
-            clustering = clustering.with_styles(settings.styles)
-        metrics = measure(ink, samples, clustering, settings.seed)
-        return Character(label, kept[samples], clustering, metrics, *clustering.words)
 
-    largest_first = sorted(ink.characters, key=lambda label: -len(ink.characters[label]))
-    studied = {
-        each.label: each for each in map_threads(study, largest_first, progress, "Finding styles")
-    }
-    return {label: studied[label] for label in ink.characters}, method.model
+def _study(
+    settings: StyleSettings, model: Model | None, task: _Task
+) -> tuple[Clustering, dict[str, Metrics]]:
+    method = _method(settings)(task.ink, settings, task.catalogue or model, silent)
+    clustering = method.cluster(task.samples, *filter(None, [task.earlier]))
+    if settings.styles:
+        clustering = clustering.with_styles(settings.styles)
+    return clustering, measure(task.ink, task.samples, clustering, settings.seed, task.writers)

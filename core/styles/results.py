@@ -12,6 +12,7 @@ STAGES = ("before", "after")
 CANDIDATE = "Candidate new style"
 
 _REFERENCES = 200
+_ROWS = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,8 +155,8 @@ class Model:
 
 def by_size(groups: IntArray) -> IntArray:
     """The same groups, numbered from 0 by falling size."""
-    _, inverse, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    return np.argsort(np.argsort(-sizes, kind="stable"))[inverse]
+    groups = groups - groups.min(initial=0)
+    return np.argsort(np.argsort(-np.bincount(groups), kind="stable"))[groups]
 
 
 def euclidean(these: FloatArray, those: FloatArray) -> FloatArray:
@@ -163,12 +164,10 @@ def euclidean(these: FloatArray, those: FloatArray) -> FloatArray:
     return next(euclidean_blocks(these, those, rows=len(these)))
 
 
-def euclidean_blocks(
-    these: FloatArray, those: FloatArray | None = None, rows: int = 32
-) -> Iterator[FloatArray]:
+def euclidean_blocks(these: FloatArray, those: FloatArray, rows: int) -> Iterator[FloatArray]:
     """The same some rows at a time, which stay in the processor's cache."""
     centre = these.mean(axis=0, dtype=np.float64)
-    a, b = these - centre, (these if those is None else those) - centre
+    a, b = these - centre, those - centre
     # One product gives |a|² + |b|² - 2ab.
     left = np.column_stack((a, (a**2).sum(axis=1), np.ones(len(a))))
     right = np.vstack((-2 * b.T, np.ones(len(b)), (b**2).sum(axis=1)))
@@ -180,4 +179,5 @@ def euclidean_blocks(
 def most_central_first(codes: FloatArray, group: IntArray) -> IntArray:
     """A group's members by their mean distance to the others, or to a spread of them if many."""
     references = thinned(group, _REFERENCES)
-    return group[np.argsort(euclidean(codes[group], codes[references]).sum(axis=1), kind="stable")]
+    blocks = euclidean_blocks(codes[group], codes[references], _ROWS)
+    return group[np.argsort(np.concatenate([each.sum(axis=1) for each in blocks]), kind="stable")]

@@ -33,9 +33,12 @@ def neighbour_graph(distances: FloatArray) -> FloatArray:
 
 
 def merge_tree(
-    distances: FloatArray, graph: FloatArray, looks: FloatArray, groups: IntArray
+    distances: FloatArray, graph: FloatArray, looks: FloatArray, groups: IntArray, share_seen: float
 ) -> MergeTree:
-    """A height is the root of a separation, which spreads the tree evenly."""
+    """A height is the root of a separation, which spreads the tree evenly.
+
+    Where only a share of the samples is seen, a handful of them stand for more than a handful.
+    """
     count = groups.max() + 1
     belongs = np.eye(count, dtype=np.float32)[groups]
     sizes = np.bincount(groups).astype(np.float64)
@@ -53,7 +56,9 @@ def merge_tree(
     nodes, alive = np.arange(count), np.ones(count, bool)
     steps = []
     for new in range(count, 2 * count - 1):
-        separations = _separations(sizes, means, moments, ties, len(groups), typical)
+        separations = _separations(
+            sizes, means, moments, ties, len(groups), typical, _FEW * share_seen
+        )
         separations *= (euclidean(mean_looks, mean_looks) + _ALIKE) ** _LOOK
         separations[~alive] = separations[:, ~alive] = np.inf
         a, b = np.unravel_index(separations.argmin(), separations.shape)
@@ -89,6 +94,7 @@ def _separations(
     ties: FloatArray,
     samples: int,
     typical: float,
+    few: float,
 ) -> FloatArray:
     """(groups, groups): how far apart, how cleanly parted, how little tied and how large."""
     within = means.diagonal()
@@ -106,7 +112,7 @@ def _separations(
     volume = ties.sum(axis=1)
     tied = ties / np.minimum(volume, volume[:, None]).clip(1e-9) + 0.015
     size = sizes * sizes[:, None] / (sizes + sizes[:, None])
-    weight = size / (size + _FEW) * (size / samples) ** _SHARE
+    weight = size / (size + few) * (size / samples) ** _SHARE
     separations = _SCALE * gap**_GAP * clarity**_CLARITY / tied**_TIES * weight
     np.fill_diagonal(separations, np.inf)
     return separations

@@ -6,6 +6,8 @@ from typing import Any
 
 from core.settings import Settings, option, seed_option, training_option
 
+MOST_LANDMARKS = 10_000
+
 _CLUSTERS = ("Clusters", "How many clusters each character is split into before the merge.", 1, 100)
 
 
@@ -24,7 +26,7 @@ class StyleSettings(Settings):
 @dataclass(frozen=True, kw_only=True)
 class AtlasSettings(StyleSettings):
     method = "atlas"
-    version = 1
+    version = 2
     summary = "Compares the samples directly. It takes seconds and needs no training."
 
     by: str = option(
@@ -38,16 +40,16 @@ class AtlasSettings(StyleSettings):
         1000,
         "Landmarks",
         "Up to this many samples of a character are all compared with each other. "
-        "The rest join the cluster that they match best.",
+        "The rest join the cluster that they match best. Very large characters get more.",
         200,
-        10_000,
+        MOST_LANDMARKS,
     )
 
 
 @dataclass(frozen=True, kw_only=True)
 class LstmSettings(StyleSettings):
     method = "lstm"
-    version = 1
+    version = 2
     summary = "The thesis method: an LSTM autoencoder, k-means and a DTW merge. It trains first."
 
     clusters: int = option(10, *_CLUSTERS)
@@ -64,6 +66,9 @@ class LstmSettings(StyleSettings):
     patience: int = training_option(
         5, "Patience", "Training ends after this many epochs without progress.", 1, 1000
     )
+    examples: int = training_option(
+        20_000, "Most examples", "Past this many samples, it learns from a random choice.", 2, 10**8
+    )
     validation: float = training_option(
         0.1, "Validation share", "The share of samples held out from training.", 0.01, 0.5
     )
@@ -72,7 +77,7 @@ class LstmSettings(StyleSettings):
 @dataclass(frozen=True, kw_only=True)
 class CatalogueSettings(StyleSettings):
     method = "catalogue"
-    version = 1
+    version = 2
     summary = "Sorts the samples into a catalogue's styles, and groups those that fit none."
 
     catalogue: str  # its id
@@ -85,4 +90,4 @@ SETTINGS: dict[str, type[StyleSettings]] = {"atlas": AtlasSettings, "lstm": Lstm
 def settings_from(values: Mapping[str, Any]) -> StyleSettings:
     """The inverse of `Settings.to_dict`."""
     kind = SETTINGS.get(values["method"], CatalogueSettings)
-    return kind(**{k: v for k, v in values.items() if k != "method"})
+    return kind(**{k: v for k, v in values.items() if k not in ("method", "version")})

@@ -32,15 +32,25 @@ class Shapes:
     def of(cls, ink: Ink, samples: IntArray, written: bool = True) -> "Shapes":
         """Letter crops have only their looks."""
         written &= ink.images is None
-        ink, samples = steadied(ink, samples), np.arange(len(samples))
-        chunks = np.split(samples, range(_CHUNK, len(samples), _CHUNK))
-        maps = np.concatenate([looks.outline_maps(looks.draw(ink, chunk)) for chunk in chunks])
-        return cls(maps, directed_paths(ink, samples) if written else None)
+        maps = np.empty((len(samples), looks.LENGTH), np.float32)
+        paths = np.empty((len(samples), _STEPS, 5), np.float32) if written else None
+        for rows in chunks(len(samples)):
+            part = steadied(ink, samples[rows])
+            maps[rows] = looks.outline_maps(looks.draw(part, everyone := np.arange(len(part))))
+            if paths is not None:
+                paths[rows] = directed_paths(part, everyone)
+        return cls(maps, paths)
+
+    def join(self, other: "Shapes") -> "Shapes":
+        looked = np.concatenate((self.looks, other.looks))
+        if self.paths is None or other.paths is None:
+            return Shapes(looked, None)
+        return Shapes(looked, np.concatenate((self.paths, other.paths)))
 
     def __len__(self) -> int:
         return len(self.looks)
 
-    def __getitem__(self, samples: IntArray) -> "Shapes":
+    def __getitem__(self, samples: IntArray | slice) -> "Shapes":
         return Shapes(self.looks[samples], None if self.paths is None else self.paths[samples])
 
     def distances(self, others: "Shapes | None" = None) -> FloatArray:
@@ -62,9 +72,15 @@ class Shapes:
     def shuffled(self, seed: int) -> IntArray:
         """A random order that depends on the shapes alone, and so not on the order of the rows."""
         values = self.looks if self.paths is None else self.paths[:, ::4, :2]
-        grid = np.rint(values * 16).astype(np.int64).reshape(len(self), -1)
-        salt = np.random.default_rng(seed).integers(2**62, size=grid.shape[1])
-        return np.lexsort((values.reshape(len(self), -1)[:, 0], grid @ (2 * salt + 1)))
+        values = values.reshape(len(self), -1)
+        salt = 2 * np.random.default_rng(seed).integers(2**62, size=values.shape[1]) + 1
+        keys = [np.rint(values[rows] * 16).astype(np.int64) @ salt for rows in chunks(len(self))]
+        return np.lexsort((values[:, 0], np.concatenate(keys)))
+
+
+def chunks(count: int) -> list[slice]:
+    """So many samples, few enough at a time that their pictures and distances take little room."""
+    return [slice(start, start + _CHUNK) for start in range(0, count, _CHUNK)]
 
 
 def directed_paths(ink: Ink, samples: IntArray) -> FloatArray:

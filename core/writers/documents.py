@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -13,7 +13,7 @@ from core.arrays import FloatArray, IntArray, encode, members, texts
 from core.errors import BadFileError
 from core.ink.collection import Ink
 from core.ink.reading import InkFile, Rejection
-from core.parallel import map_threads
+from core.parallel import map_tasks
 from core.progress import Progress
 from core.scans.page import Page
 from core.writers.copies import fingerprint
@@ -26,6 +26,7 @@ class Content:
     writing: Any  # a page's `Writing`, or `Ink`
     letters: float  # how much was written
     fingerprint: FloatArray
+    measured: dict[str, Any] = field(default_factory=dict)  # by the key of a verifier
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,22 @@ class Document:
     is_ink: bool
     read: Callable[[], Content] = field(compare=False)  # or a `BadFileError`
     hands: int = 1  # how many writers its ink names
+    page: str = ""  # its id, if it is an enrolled page
+
+
+class Remembered:
+    """A document's `read` that does its work once. A cluster gets the content if there is any."""
+
+    def __init__(self, read: Callable[[], Content]) -> None:
+        self.read = read
+        self.content: Content | None = None
+
+    def __call__(self) -> Content:
+        self.content = self.content or self.read()
+        return self.content
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return (partial, (replace, self.content)) if self.content else (partial, (self.read,))
 
 
 def page_key(file_hash: str, frame: int, box: Sequence[float] | None, turns: int) -> str:
@@ -55,9 +72,14 @@ def page_documents(pages: Sequence[Page]) -> list[Document]:
     hashes = zip(pages, file_hashes(pages), strict=True)
     keys = [page_key(digest, page.frame, page.box, page.turns) for page, digest in hashes]
     return [
-        Document(page.name, page.writer, key, False, partial(read_page, page))
+        Document(page.name, page.writer, key, False, partial(read_page, nameless(page)))
         for page, key in zip(pages, keys, strict=True)
     ]
+
+
+def nameless(page: Page) -> Page:
+    """All that reading it needs, and so all that a cluster is sent."""
+    return replace(page, name="", writer="")
 
 
 def read_page(page: Page) -> Content:
@@ -121,15 +143,16 @@ def read_all(
 ) -> tuple[list[Document], list[_Used], list[Rejection]]:
     """The documents that could be read, what `use` made of each, and why the others could not."""
 
-    def one(document: Document) -> _Used | Rejection:
+    def one(read: Callable[[], Content]) -> tuple[_Used] | str:
         try:
-            return use(document.read())
+            return (use(read()),)
         except BadFileError as error:
-            return Rejection(document.name, " ".join(str(error).split()))
+            return " ".join(str(error).split())
 
-    results = list(zip(documents, map_threads(one, documents, progress, stage), strict=True))
+    found = map_tasks(one, [document.read for document in documents], progress, stage)
+    results = list(zip(documents, found, strict=True))
     return (
-        [document for document, result in results if not isinstance(result, Rejection)],
-        [result for _, result in results if not isinstance(result, Rejection)],
-        [result for _, result in results if isinstance(result, Rejection)],
+        [document for document, result in results if not isinstance(result, str)],
+        [result[0] for _, result in results if not isinstance(result, str)],
+        [Rejection(each.name, result) for each, result in results if isinstance(result, str)],
     )

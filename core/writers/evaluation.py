@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 import safetensors.numpy
@@ -14,7 +14,7 @@ from core.errors import InkatlasError
 from core.progress import Progress, silent
 from core.writers import measures
 from core.writers.copies import originals
-from core.writers.documents import Document, writer_codes
+from core.writers.documents import Document, Remembered, writer_codes
 from core.writers.training import folds_of, repeating, train
 
 
@@ -56,7 +56,7 @@ class Result:
 
 def remembered(documents: Sequence[Document]) -> list[Document]:
     """The same documents, each read only once however many methods ask."""
-    return [replace(document, read=cache(document.read)) for document in documents]
+    return [replace(document, read=Remembered(document.read)) for document in documents]
 
 
 def evaluate(

@@ -36,11 +36,19 @@ def known_writers(documents: Sequence[Document]) -> list[Document]:
 
 
 def identify(
-    verifier: Verifier, questioned: Profiles, known: Profiles, documents: Sequence[Document]
+    verifier: Verifier,
+    questioned: Profiles,
+    known: Profiles,
+    documents: Sequence[Document],
+    without: Document | None = None,
 ) -> Identification:
-    """The writer is taken to be as likely among the known as not, and then any of them alike."""
-    writers, codes = encode(texts(document.writer for document in documents))
-    order, sizes = np.argsort(codes, kind="stable"), np.bincount(codes)
+    """The writer is taken to be as likely among the known as not, and then any of them alike.
+
+    `without` leaves one of the known out, which saves copying the profiles of all the others.
+    """
+    used = np.flatnonzero([document is not without for document in documents])
+    writers, codes = encode(texts(document.writer for document in documents)[used])
+    order, sizes = used[np.argsort(codes, kind="stable")], np.bincount(codes)
     compared = verifier.compare(questioned, known)
 
     def by_writer(values: np.ndarray, how: np.ufunc) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from core.arrays import FloatArray, IntArray, offsets_of
-from core.parallel import map_threads
+from core.parallel import map_tasks
 from core.progress import Progress
 from core.scans.hinges import DIRECTIONS, smooth_hinges
 from core.scans.patches import descriptors
@@ -31,7 +31,7 @@ MISFIT = slice(-2, None)  # the small shapes' squared distances to their words, 
 def codebooks(writings: Sequence[Writing], random: Generator, progress: Progress) -> Weights:
     chosen = [writings[i] for i in random.permutation(len(writings))[:_PAGES]]
     counts = (_SAMPLES // len(chosen),) * len(_SPOTS)
-    found = map_threads(lambda each: descriptors(each, counts), chosen, progress, "Learning shapes")
+    found = map_tasks(lambda each: descriptors(each, counts), chosen, progress, "Learning shapes")
     weights: Weights = {}
     for size, words in enumerate(_WORDS):
         samples = np.concatenate([each[size][0] for each in found])
@@ -48,18 +48,15 @@ def codebooks(writings: Sequence[Writing], random: Generator, progress: Progress
 
 def texture(weights: Weights, writing: Writing) -> Tally:
     parts: list[FloatArray] = [smooth_hinges(writing, leg) for leg in _LEGS]
-    misfits = []
     for size, (found, slices) in enumerate(descriptors(writing, _SPOTS)):
         projected = unit((found - weights[f"mean{size}"]) @ weights[f"axes{size}"])
         words = weights[f"words{size}"]
         gaps = projected - words[nearest := nearest_centres(projected, words)]
         parts.append(_sums(gaps, slices * len(words) + nearest, SLICES * len(words)))
-        misfits.append(
-            np.column_stack(
-                [np.bincount(slices, each, SLICES) for each in ((gaps**2).sum(axis=1), None)]
-            )
-        )
-    return np.hstack([part.reshape(SLICES, -1) for part in (*parts, misfits[0])], dtype=np.float32)
+        if size == 0:
+            misfit = [np.bincount(slices, each, SLICES) for each in ((gaps**2).sum(axis=1), None)]
+    parts.append(np.column_stack(misfit))
+    return np.hstack([part.reshape(SLICES, -1) for part in parts], dtype=np.float32)
 
 
 def rooted(sums: FloatArray, blocks: Sequence[slice]) -> FloatArray:

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from core import limits
 from core.arrays import BoolArray, FloatArray, IntArray, picked
 from core.errors import InkatlasError
-from core.parallel import map_threads
+from core.parallel import map_tasks, map_threads
 from core.progress import Progress, silent
 from core.scans.writing import SLICES
 from core.writers import strangeness, textures
@@ -19,7 +19,7 @@ from core.writers.documents import Content, Document, read_all, writer_codes
 from core.writers.methods import FOR_INK, method_called
 from core.writers.methods.base import Method, Tally, Weights
 from core.writers.ratios import Trials
-from core.writers.verifier import Verifier, amounts
+from core.writers.verifier import UNTRAINED, VERSION, Verifier, amounts
 
 FEWEST_REPEATING = 6  # writers with two documents or more, for a likelihood ratio
 
@@ -48,27 +48,25 @@ def train(
     if method.needs_writers and len({document.writer for document in documents} - {""}) < 4:
         raise InkatlasError(f"`{name}` learns from a reference that names at least 4 writers.")
 
-    prepared = method.prepare(writings, random, progress)
-    tallies = map_threads(
-        lambda each: method.tally(prepared, each), writings, progress, "Measuring the reference"
-    )
+    prepared, tallies = method.measure(writings, random, progress)
     weights = method.fit(prepared, tallies, writers, random, progress)
     trials, shapes = None, {}
     if calibrate and repeating(writers) >= FEWEST_REPEATING:
         named = np.array([bool(document.writer) for document in documents])
         trials = _trials(method, prepared, tallies, contents, writers, named, random, progress)
         if name != FOR_INK:
-            own = (prepared, tallies) if name == "fused" else _textures(writings, random, progress)
-            shapes = {k: v for k, v in own[0].items() if k != "pens"} | strangeness.fit(
-                own[1], writers
-            )
+            books = {key: each for key, each in prepared.items() if key in weights}
+            if not method.tallies_textures:
+                books, tallies = _textures(writings, random, progress)
+            shapes = books | strangeness.fit(tallies, writers)
     return Verifier(name, weights, shapes, prints, trials, rejected)
 
 
 def untrained(for_ink: bool) -> Verifier:
     """What there is without a reference: a similarity that needs no training, and no ratio."""
     weights: Weights = {"labels": np.frombuffer(b"[]", np.uint8)} if for_ink else {}
-    return Verifier(FOR_INK if for_ink else "hinge", weights, {}, np.empty((0, 0)), None)
+    name = FOR_INK if for_ink else "hinge"
+    return Verifier(name, weights, {}, np.empty((0, 0)), None, key=f"{UNTRAINED} {name} {VERSION}")
 
 
 def repeating(writers: IntArray) -> int:
@@ -95,7 +93,7 @@ def _textures(
     writings: Sequence[Any], random: Generator, progress: Progress
 ) -> tuple[Weights, list[Tally]]:
     books = textures.codebooks(writings, random, progress)
-    return books, map_threads(
+    return books, map_tasks(
         lambda w: textures.texture(books, w), writings, progress, "Measuring shapes"
     )
 

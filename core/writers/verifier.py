@@ -1,18 +1,18 @@
 """A method as trained on a reference collection, and what it says about other documents."""
 
 import json
+import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from enum import IntEnum
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
 
 import numpy as np
 import safetensors.numpy
 
 from core.arrays import BoolArray, FloatArray, IntArray
 from core.ink.reading import Rejection
-from core.progress import Progress, silent
+from core.progress import Losses, Progress, silent
 from core.writers import strangeness, textures
 from core.writers.copies import copies, originals
 from core.writers.documents import Content, Document, read_all
@@ -20,9 +20,14 @@ from core.writers.methods import FOR_INK, method_called
 from core.writers.methods.base import Descriptions, Method, Tally, Weights
 from core.writers.ratios import Ratios, Trials
 
+VERSION = 1  # raised whenever any method's results change, which renews what is stored
+UNTRAINED = "untrained"  # begins the key of a verifier that has learnt from nobody
+
 _FEWEST_LETTERS = {"pages": 20, "ink": 3}
 _DISAGREEING = -0.5  # log10 of the best ratio between a known document and the other known ones
 _CHUNK = 256  # documents held at once
+
+_Measured = tuple[Tally, float, float, FloatArray]  # with its strangeness, letters and fingerprint
 
 
 class Withheld(IntEnum):
@@ -73,6 +78,7 @@ class Verifier:
     fingerprints: FloatArray  # of the reference
     trials: Trials | None  # None if the reference cannot calibrate it
     rejected: Sequence[Rejection] = ()  # of the reference's documents
+    key: str = field(default_factory=secrets.token_hex)  # equal only for equal verifiers
 
     @cached_property
     def method(self) -> Method:
@@ -94,13 +100,11 @@ class Verifier:
         kept: list[Document] = []
         rejected: list[Rejection] = []
         parts = []
+        measure = partial(_measured, self.method, self.weights, self.shapes)
         for start in range(0, len(documents), _CHUNK):
-
-            def told(stage: str, done: int, *_: Any, start: int = start, **__: Any) -> None:
-                progress(stage, start + done, len(documents))
-
+            told = counted_from(start, len(documents), progress)
             chunk = documents[start : start + _CHUNK]
-            read, measured, bad = read_all(chunk, self._measured, told, "Reading documents")
+            read, measured, bad = read_all(chunk, measure, told, "Reading documents")
             kept, rejected = kept + read, rejected + bad
             if read:
                 parts.append(self._profiles(measured))
@@ -109,7 +113,7 @@ class Verifier:
     def compare_with_known(self, questioned: Profiles, known: Sequence[Content]) -> Comparison:
         """Against one writer's documents, taken as one long one. A copy among them counts once."""
         prints = np.array([content.fingerprint for content in known])
-        measured = [self._measured(known[i]) for i in originals(prints)]
+        measured = [self._remembered(known[i]) for i in originals(prints)]
         each = self._profiles(measured)
         described = self.method.describe(self.weights, [np.concatenate([m[0] for m in measured])])
         strange, seen = each.strangeness.max(keepdims=True), each.in_reference.max(keepdims=True)
@@ -146,16 +150,16 @@ class Verifier:
         ratios = self.ratios.log10(scores, letters) if self.ratios else scores
         return Comparison(scores, letters, np.where(withheld > 0, np.nan, ratios), withheld)
 
-    def _measured(self, content: Content) -> tuple[Tally, float, float, FloatArray]:
-        tally, strange = self.method.tally(self.weights, content.writing), 0.0
-        if self.shapes:
-            texture = (
-                tally if self.name == "fused" else textures.texture(self.shapes, content.writing)
-            )
-            strange = strangeness.measure(self.shapes, content.writing, texture)
-        return tally, strange, content.letters, content.fingerprint
+    def _remembered(self, content: Content) -> _Measured:
+        """A page keeps its contents between clicks, and they keep their last measurement."""
+        measured = content.measured.get(self.key)
+        if measured is None:
+            measured = _measured(self.method, self.weights, self.shapes, content)
+            content.measured.clear()
+            content.measured[self.key] = measured
+        return measured
 
-    def _profiles(self, measured: Sequence[tuple[Any, ...]]) -> Profiles:
+    def _profiles(self, measured: Sequence[_Measured]) -> Profiles:
         tallies, strange, letters, prints = zip(*measured, strict=True)
         known = self.fingerprints.reshape(-1, len(prints[0]))
         seen = copies(np.array(prints), known).max(axis=1, initial=False)
@@ -194,6 +198,23 @@ class Verifier:
             Trials(**trials) if trials else None,
             rejections,
         )
+
+
+def counted_from(start: int, whole: int, progress: Progress) -> Progress:
+    """For one part of longer work."""
+
+    def told(stage: str, done: int, total: int, losses: Losses | None = None) -> None:
+        progress(stage, start + done, whole)
+
+    return told
+
+
+def _measured(method: Method, weights: Weights, shapes: Weights, content: Content) -> _Measured:
+    tally, strange = method.tally(weights, content.writing), 0.0
+    if shapes:
+        texture = tally if method.tallies_textures else textures.texture(shapes, content.writing)
+        strange = strangeness.measure(shapes, content.writing, texture)
+    return tally, strange, content.letters, content.fingerprint
 
 
 def amounts(

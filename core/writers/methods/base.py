@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from core.arrays import FloatArray, IntArray
+from core.parallel import map_tasks
 from core.progress import Progress
 
 Weights = dict[str, NDArray[Any]]
@@ -19,6 +21,7 @@ Descriptions = NDArray[Any]  # one row for each document
 class Method(ABC):
     folds = 4  # of the cross-validation that calibrates it
     needs_writers = False
+    tallies_textures = False  # whether it prepares `textures.codebooks` and tallies by them
 
     def prepare(self, contents: Sequence[Any], random: Generator, progress: Progress) -> Weights:
         """Learn what `tally` needs, such as a codebook, without knowing the writers."""
@@ -27,6 +30,14 @@ class Method(ABC):
     @abstractmethod
     def tally(self, weights: Weights, content: Any) -> Tally:
         """Some of its rows stand for a shorter document, and several documents' for a longer."""
+
+    def measure(
+        self, contents: Sequence[Any], random: Generator, progress: Progress
+    ) -> tuple[Weights, list[Tally]]:
+        """What `fit` starts from: the prepared weights, and the tallies of a reference."""
+        prepared = self.prepare(contents, random, progress)
+        tally = partial(self.tally, prepared)
+        return prepared, map_tasks(tally, contents, progress, "Measuring the reference")
 
     def fit(
         self,

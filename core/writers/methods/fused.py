@@ -10,9 +10,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.random import Generator
 
-from core.arrays import FloatArray, IntArray, offsets_of
+from core.arrays import FloatArray, IntArray, offsets_of, picked
 from core.errors import BadFileError
-from core.parallel import map_threads
+from core.parallel import map_tasks
 from core.progress import Progress
 from core.scans.writing import SLICES, Writing
 from core.vectors import unit
@@ -28,23 +28,34 @@ _ITSELF = 0.98
 
 
 class Fused(Method):
+    tallies_textures = True
+
     def prepare(
         self, contents: Sequence[Writing], random: Generator, progress: Progress
     ) -> Weights:
-        books = textures.codebooks(contents, random, progress)
+        return textures.codebooks(contents, random, progress)
 
-        def with_other_pens(job: tuple[int, Generator]) -> list[Tally]:
-            writing, own = contents[job[0]], job[1]
+    def measure(
+        self, contents: Sequence[Writing], random: Generator, progress: Progress
+    ) -> tuple[Weights, list[Tally]]:
+        books, tallies = super().measure(contents, random, progress)
+
+        def with_other_pens(job: tuple[Writing, Generator]) -> list[Tally]:
+            writing, own = job
             try:
-                forms = [writing, *(writing.varied(own) for _ in range(_PENS))]
+                forms = [writing.varied(own) for _ in range(_PENS)]
             except BadFileError:  # A finer pen left nothing.
-                forms = [writing] * (1 + _PENS)
+                return []
             return [self.tally(books, form) for form in forms]
 
-        chosen = random.permutation(len(contents))[:_VARIED].tolist()
-        jobs = list(zip(chosen, random.spawn(len(chosen)), strict=True))
-        found = map_threads(with_other_pens, jobs, progress, "Trying other pens")
-        return books | {"pens": np.array([totals(each) for each in found])}
+        chosen = random.permutation(len(contents))[:_VARIED]
+        jobs = list(zip(picked(contents, chosen), random.spawn(len(chosen)), strict=True))
+        found = map_tasks(with_other_pens, jobs, progress, "Trying other pens")
+        pens = [
+            totals([own, *(others or [own] * _PENS)])
+            for own, others in zip(picked(tallies, chosen), found, strict=True)
+        ]
+        return books | {"pens": np.array(pens)}, tallies
 
     def tally(self, weights: Weights, content: Writing) -> Tally:
         return textures.texture(weights, content)
