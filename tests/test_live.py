@@ -127,7 +127,7 @@ def test_a_page_that_checks_nothing_is_refused_wherever_it_writes(
         wait_until(lambda: datasets.list_datasets(workspace)[0].name == "Changed")
 
 
-def test_a_tablet_collects_through_a_reload_and_sees_only_its_own_ink(enter, workspace):
+def test_a_tablet_collects_through_a_reload_and_an_outage_and_sees_only_its_ink(enter, workspace):
     device = {"has_touch": True, "is_mobile": True, "viewport": {"width": 810, "height": 1080}}
     tablet = enter("collect", "/curate?alphabet=0–9&times=1", **device)
     tablet.get_by_label("Writer id").fill("synthetic-01")
@@ -138,10 +138,16 @@ def test_a_tablet_collects_through_a_reload_and_sees_only_its_own_ink(enter, wor
     click(tablet, "Next")
     shows(tablet, "1 sample saved.")
     replay(tablet, [LINE[0][::-1]], "pen")
+    tablet.add_init_script(
+        "WebSocket = class extends WebSocket { constructor(...a) { self.line = super(...a) } }"
+    )
     tablet.reload()
     expect(tablet.locator(".ask bdi")).to_have_text("1")
     expect(tablet.locator(".canvas path")).to_have_count(1)
-    click(tablet, "Stop")
+    tablet.context.set_offline(True)
+    tablet.evaluate("line.close()")
+    tablet.get_by_role("button", name="Stop").last.dispatch_event("click")
+    tablet.context.set_offline(False)
     shows(tablet, "You gave 2 samples")
     expect(tablet.locator(".glyph")).to_have_count(2)
     expect(tablet.get_by_test_id("stSidebar")).to_have_count(0)
@@ -198,11 +204,12 @@ def test_behind_an_https_proxy_it_takes_a_link_and_a_listed_account(
 
 def test_ten_browsers_during_a_training_job_keep_their_own_state(page, three, workspace, browser):
     (dataset,) = datasets.list_datasets(workspace)
+    small = {"reduced_motion": "reduce", "viewport": {"width": 480, "height": 480}}
     endless = LstmSettings(epochs=1000, patience=1000)
     page.goto("/_stcore/health")
     home, errors = page.url.removesuffix("/_stcore/health"), []
     with ExitStack() as stack:
-        tabs = [stack.enter_context(browser.new_page(reduced_motion="reduce")) for _ in range(10)]
+        tabs = [stack.enter_context(browser.new_page(**small)) for _ in range(10)]
         looking, writing = list(zip(tabs[:5], "bszsb", strict=True)), tabs[5:]
         job = jobs.start_styles(workspace, dataset.id, dataset.digest, endless)
         for tab in tabs:

@@ -31,7 +31,13 @@ def press(page, *keys):
         page.keyboard.press(key)
 
 
-def test_links_restore_views_and_the_keyboard_reaches_our_components(page, workspace, small):
+def test_text_links_and_the_keyboard(page, workspace, small):
+    """On one server, as starting it and loading its libraries is much of the time."""
+    users_text_stays_text_on_every_page(page, workspace, small)
+    links_restore_views_and_the_keyboard_reaches_our_components(page, workspace, small)
+
+
+def links_restore_views_and_the_keyboard_reaches_our_components(page, workspace, small):
     stored(workspace, replace(small, fields={**small.fields, "label": texts("a" * 300 + "z" * 60)}))
     page.goto("/styles?view=before&threshold=nan&browse=99&character=z")
     page.locator(".picker [aria-pressed=true]").focus()
@@ -86,10 +92,11 @@ def test_links_restore_views_and_the_keyboard_reaches_our_components(page, works
     assert ink.xy.tolist() == [[500, 500], [500, 540], [500, 580], [540, 580]]
 
 
-def test_users_text_stays_text_on_every_page(page, workspace, small):
+def users_text_stays_text_on_every_page(page, workspace, small):
     marked = {
         name: texts(ODD + each for each in small.fields[name]) for name in ("label", "writer")
     }
+    marked["label"][0] = ODD + "z"  # for Audit to find
     marked[ODD] = texts(ODD + str(ord(writer[-1]) % 2) for writer in small.fields["writer"])
     marked["document"] = marked["writer"] + texts(map(str, np.arange(len(small)) % 2))
     stored(workspace, replace(small, fields=small.fields | marked), ODD)
@@ -111,7 +118,7 @@ def test_users_text_stays_text_on_every_page(page, workspace, small):
     press(page, "Escape")
     click(page, "History", "tab")
     check(ODD + "!")
-    for title in ("Atlas", "Styles", "Profiles"):
+    for title in ("Atlas", "Styles", "Audit", "Profiles"):
         visit(page, title)
         check()
     for tab in ("Groups", "Pace and pressure"):

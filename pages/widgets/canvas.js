@@ -7,6 +7,7 @@
 // By keyboard, the arrows move a pen, and Space puts it down or lifts it.
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const KEY_STEP = 40;
+const RETRY_MS = 3000;
 const STORED = "inkatlas-unsaved";
 const PALM_PIXELS = 90; // A wider contact is no fingertip.
 const REST_MS = 600; // A touch that stays put for longer is no dot,
@@ -55,7 +56,7 @@ class Pad {
     this.prompts = data.prompts;
     this.find(".guess").textContent = data.guess ?? "";
     this.unsaved = this.unsaved.filter((drawing) => drawing.prompt >= data.saved);
-    if (fresh && this.unsaved.length) report("finished", this.unsaved);
+    if (fresh) this.send();
     if (this.prompt < data.saved) this.prompt = data.saved; // Another tab has moved on.
     this.show();
   }
@@ -213,8 +214,16 @@ class Pad {
     if (this.prompt >= this.prompts.length) return;
     const strokes = this.strokes.map((stroke) => stroke.points);
     this.unsaved = [...this.unsaved, { prompt: this.prompt++, strokes, last, device: this.strokes[0]?.device }];
-    this.report("finished", this.unsaved);
+    this.send();
     this.clear();
+  }
+
+  // What is reported while the connection is down goes nowhere, and only a change counts as news.
+  send() {
+    clearTimeout(this.retry);
+    if (!this.unsaved.length || !this.paper.isConnected) return;
+    this.report("finished", this.unsaved.map((drawing) => ({ ...drawing, sent: Date.now() })));
+    this.retry = setTimeout(() => this.send(), RETRY_MS);
   }
 
   changed() {
