@@ -14,10 +14,6 @@ _APP = Path(__file__).parents[2] / "app.py"
 
 
 def serve(args: argparse.Namespace) -> None:
-    if args.host == "0.0.0.0":  # HOLD
-        raise InkatlasError(
-            "Inkatlas listens only on this machine, or on an address that you name."
-        )
     if args.port is not None and not 0 < args.port < 2**16:
         args.usage_error("--port has to be between 1 and 65535")
     _check_host(args.host)
