@@ -2,7 +2,7 @@ PYTHON ?= python3
 DATA ?= $(or $(INKATLAS_DATA),../shared/data)
 BIN := .venv/bin
 
-.PHONY: run test bench starter
+.PHONY: run test bench starter cutter
 
 run: .venv/requirements.txt
 	$(BIN)/python launch.py serve
@@ -18,6 +18,9 @@ bench: .venv/requirements-dev.txt
 
 starter: .venv/requirements.txt
 	$(BIN)/python -m core.recognition.starter $(DATA)
+
+cutter: .venv/requirements.txt
+	$(BIN)/python -m core.segmenting.recipe $(DATA)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -6,6 +6,10 @@ from importlib import import_module
 from benchmarks.common import THREADS
 
 NAMES = (
+    "readers",
+    "importing",
+    "segmenting",
+    "reports",
     "dtw",
     "letters",
     "unipen",

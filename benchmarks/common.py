@@ -58,3 +58,7 @@ def whole_process(*arguments, repeats=3):
 
 def show(name, value):
     print(f"{name:<72} {value}", flush=True)
+
+
+def command_seconds(*arguments):
+    return seconds(lambda: subprocess.run([*INKATLAS, *arguments], check=True, capture_output=True))

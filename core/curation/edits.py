@@ -10,7 +10,7 @@ from core.arrays import IntArray
 from core.errors import InkatlasError
 
 Kind = Literal[
-    "name", "note", "merge", "split", "move", "exclude", "restore", "relabel", "threshold"
+    "name", "note", "merge", "split", "move", "exclude", "restore", "relabel", "threshold", "recut"
 ]
 
 LONGEST = {"name": 80, "note": 2_000, "relabel": 200}
@@ -31,6 +31,7 @@ class Edit:
     | move             | those that move    | the style that they join  |                 |
     | exclude, restore | those concerned    |                           |                 |
     | relabel          | those concerned    |                           | the new label   |
+    | recut            | corrected cuts     | those that they replace   |                 |
     | threshold        |                    |                           | the value       |
     """
 
@@ -55,17 +56,19 @@ class Edit:
     def __str__(self) -> str:
         samples = f"{len(self.samples):,} sample{'s' * (len(self.samples) != 1)}"
         of = f"of “{self.label}”" if self.label else "of the unlabelled ink"
+        which = f"{samples} {of}" if self.label else samples
         return {
             "name": f"Name a style {of} “{self.text}”" if self.text else f"Unname a style {of}",
             "note": f"Note on a style {of}: “{self.text}”",
             "merge": f"Merge two styles {of}",
             "split": f"Make a new style from {samples} {of}",
             "move": f"Move {samples} {of} to another style",
-            "exclude": f"Exclude {samples} {of}",
-            "restore": f"Bring back {samples} {of}",
+            "exclude": f"Exclude {which}",
+            "restore": f"Bring back {which}",
             "relabel": f"Relabel {samples} {of} as “{self.text}”"
             if self.label
             else f"Label {samples} as “{self.text}”",
+            "recut": f"Correct the cuts of {samples}",
             "threshold": f"Set the threshold {of} to {self.text}",
         }[self.kind]
 

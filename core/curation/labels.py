@@ -1,7 +1,6 @@
 """The edits that concern labels, and so hold without any run."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -9,28 +8,45 @@ from core.arrays import BoolArray
 from core.curation.edits import Edit
 from core.ink.collection import Ink
 
-LABEL_EDITS = ("relabel", "exclude", "restore")
+LABEL_EDITS = ("relabel", "exclude", "restore", "recut")
 
 
 def relabelled(ink: Ink, log: Sequence[Edit]) -> Ink:
-    """The same samples with the labels that were given by hand, or `ink` itself if none were."""
+    """The same samples with the labels given by hand, and their cuts marked as they now stand."""
     made = [edit for edit in log if edit.kind == "relabel" and not edit.undone]
-    labels = ink.fields["label"].copy()
-    for edit in made:
-        labels[edit.samples[edit.samples < len(ink)]] = edit.text
-    return replace(ink, fields={**ink.fields, "label": labels}) if made else ink
+    if made:
+        labels = ink.fields["label"].copy()
+        for edit in made:
+            labels[edit.samples[edit.samples < len(ink)]] = edit.text
+        ink = ink.with_fields(label=labels)
+    if not (log and ink.is_cut):
+        return ink
+    kept, cut = included(ink, log), ink.fields["cut"].copy()
+    cut[kept & ink.held_back] = "checked"
+    cut[~kept & (cut != "")] = "doubtful"
+    cut[~kept & ~standing(ink, log)] = "replaced"
+    return ink.with_fields(cut=cut)
 
 
 def included(ink: Ink, log: Sequence[Edit]) -> BoolArray:
-    kept = np.ones(len(ink), bool)
-    for edit in log:
-        if edit.kind in ("exclude", "restore") and not edit.undone:
-            kept[edit.samples[edit.samples < len(ink)]] = edit.kind == "restore"
-    return kept
+    return _switched(~ink.held_back, log, ("exclude", "restore", "recut"))
+
+
+def standing(ink: Ink, log: Sequence[Edit]) -> BoolArray:
+    """All but the cut characters that a correction has replaced, or that are an undone one."""
+    return _switched(~np.isin(ink.field("cut"), ("corrected", "replaced")), log, ("recut",))
 
 
 def corrected(ink: Ink, log: Sequence[Edit]) -> Ink:
     """The same samples with their labels corrected. An excluded sample has no label."""
     labels = relabelled(ink, log).fields["label"].copy()
     labels[~included(ink, log)] = ""
-    return replace(ink, fields={**ink.fields, "label": labels})
+    return ink.with_fields(label=labels)
+
+
+def _switched(on: BoolArray, log: Sequence[Edit], kinds: tuple[str, ...]) -> BoolArray:
+    for edit in log:
+        if edit.kind in kinds and not edit.undone:
+            on[edit.samples[edit.samples < len(on)]] = edit.kind != "exclude"
+            on[edit.others[edit.others < len(on)]] = False
+    return on

@@ -7,6 +7,7 @@ import numpy as np
 
 from core.arrays import BoolArray, FloatArray, IntArray, thinned
 from core.curation.edits import Edit
+from core.curation.labels import relabelled
 from core.ink.collection import Ink, alphabetical
 from core.progress import silent
 from core.styles.results import Character, Clustering, MergeTree, by_size, euclidean
@@ -93,7 +94,7 @@ def curate(
             not_carried.append((edit, str(reason)))
     characters = editor.found | {label: editor.finish(label) for label in editor.drafts}
     return Curated(
-        replace(ink, fields={**ink.fields, "label": editor.labels}) if editor.relabelled else ink,
+        relabelled(ink, active),
         {
             label: characters[label]
             for label in alphabetical(characters)
@@ -108,8 +109,8 @@ class _Editor:
     def __init__(self, ink: Ink, found: dict[str, Character], settings: AtlasSettings) -> None:
         self.ink, self.found, self.settings = ink, found, settings
         self.labels = ink.fields["label"].copy()
-        self.relabelled = False
-        self.included = np.ones(len(ink), bool)
+        self.included = ~ink.held_back
+        self.outside = np.flatnonzero(ink.held_back)  # those that are in no style yet
         self.drafts: dict[str, _Draft] = {}
 
     def apply(self, edit: Edit, run_id: str) -> None:
@@ -121,16 +122,21 @@ class _Editor:
             self.found[edit.label] = replace(base, clustering=moved, metrics={})
             return
         samples = edit.samples[edit.samples < len(self.ink)]
+        if edit.kind == "recut":
+            self._include(edit.others[edit.others < len(self.ink)], False)
         if not len(samples):
             raise _NotCarriedError("its samples were added after this run")
         if edit.kind == "relabel":
             self._relabel(samples, edit.text)
-        elif edit.kind in ("exclude", "restore"):
-            self.included[samples] = edit.kind == "restore"
-            for label in set(self.labels[samples]):
-                self._draft(label).regrouped = True
+        elif edit.kind in ("exclude", "restore", "recut"):
+            self._include(samples, edit.kind != "exclude")
         else:
             self._regroup(edit, self._settled(edit.label), carried=edit.run != run_id)
+
+    def _include(self, samples: IntArray, included: bool) -> None:
+        self.included[samples] = included
+        for label in set(self.labels[samples]):
+            self._draft(label).regrouped = True
 
     def _draft(self, label: str) -> _Draft:
         if label not in self.drafts:
@@ -139,6 +145,9 @@ class _Editor:
 
     def _settled(self, label: str) -> _Draft:
         draft = self._draft(label)
+        accepted = self.outside[self.included[self.outside]]
+        if len(accepted := accepted[self.labels[accepted] == label]):
+            self._join(accepted, label)
         if draft.pending:
             self._cluster(draft, keep_styles=False)
         return draft
@@ -170,23 +179,28 @@ class _Editor:
         draft.regrouped = True
 
     def _relabel(self, samples: IntArray, label: str) -> None:
-        """Each sample joins the style of the most alike sample of its new character."""
-        from core.styles.shapes import Shapes
-
         samples = samples[self.labels[samples] != label]
         if not len(samples):
             return
         for source in map(self._settled, set(self.labels[samples])):
             source.keep(~source.holds(samples))
             source.regrouped = True
-        self.labels[samples], self.relabelled = label, True
+        self.labels[samples] = label
+        self._join(samples, label)
+
+    def _join(self, samples: IntArray, label: str) -> None:
+        """Each sample joins the style of the most alike sample of that character."""
+        from core.styles.shapes import Shapes
+
+        self.outside = np.setdiff1d(self.outside, samples)
         draft = self._draft(label)
         count = len(draft.samples)
         if not count or (label not in self.found and not draft.shaped):
             draft.samples = np.append(draft.samples, samples)
             draft.regrouped = draft.pending = True
             return
-        draft = self._settled(label)
+        if draft.pending:
+            self._cluster(draft, keep_styles=False)
         rows = thinned(np.arange(count), _REFERENCES)
         near = Shapes.of(self.ink, samples).distances(Shapes.of(self.ink, draft.samples[rows]))
         draft.keep(np.append(np.arange(count), rows[near.argmin(axis=1)]))

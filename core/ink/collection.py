@@ -112,10 +112,17 @@ class Ink:
         marked = self.fields.get("planted_style", ())
         return "" if not any(marked) else "all" if all(marked) else "partly"
 
+    @property
+    def is_cut(self) -> bool:
+        """Whether it holds characters that were cut from words."""
+        return {"cut", "pieces", "line", "word"} <= self.fields.keys() and self.images is None
+
     @cached_property
     def held_back(self) -> BoolArray:
         """Characters cut from words that count only once an edit has brought them in."""
-        return np.isin(self.field("cut"), ("doubtful", "corrected"))
+        if not self.is_cut:
+            return np.zeros(len(self), bool)
+        return np.isin(self.field("cut"), ("doubtful", "corrected", "replaced"))
 
     @property
     def stroke_sizes(self) -> IntArray:

@@ -34,6 +34,7 @@ _EDITS = {
     "restore": "Exclusions taken back",
     "relabel": "Labels corrected",
     "threshold": "Merge thresholds changed",
+    "recut": "Cuts corrected",
 }
 
 

@@ -6,12 +6,13 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core.errors import InkatlasError
+from core.ink.collection import Ink
 from core.ink.orientation import likely_turn
 from core.ink.reading import Hints, Reading, Rejection, Upload, read_sources
 from core.report.views import render
 from core.report.wording import count
 from core.styles.settings import AtlasSettings
-from core.workspace import datasets
+from core.workspace import datasets, words
 from pages.widgets import hints, selection, store
 from pages.widgets.preview import preview, summary
 from pages.widgets.progress import progress_bar
@@ -117,8 +118,9 @@ def _offer(reading: Reading, name: str) -> None:
         preview(reading.ink, "upload_preview", rows=4)
 
     known = store.all_datasets()
+    cutting = _is_to_be_cut(reading.ink)
     twin = next((found for found in known if found.digest == reading.ink.digest), None)
-    if twin:
+    if twin and not cutting:
         st.info("This ink is already here, so it will not be added again.")
         if st.button("Open it", type="primary"):
             _open(twin)
@@ -132,12 +134,31 @@ def _offer(reading: Reading, name: str) -> None:
         if not target:
             name = st.text_input("Name", datasets.free_name(name, known))
         if st.button("Import and find styles", type="primary"):
+            if cutting:
+                with st.spinner("Cutting into characters…"), progress_bar() as progress:
+                    reading = words.cut_reading(reading, progress)
             with st.spinner("Importing…"):
                 name = target or datasets.free_name(name, known)
                 dataset, added = datasets.import_ink(store.workspace(), name, reading)
             if not added:
                 st.toast("That dataset already holds these files, so nothing was added.")
             _open(dataset)
+
+
+def _is_to_be_cut(ink: Ink) -> bool:
+    labels = ink.characters
+    if ink.images is not None or all(len(label) == 1 for label in labels):
+        return False
+    worded = sum(len(samples) for label, samples in labels.items() if len(label.split()) > 2)
+    return st.radio(
+        "What is each sample?",
+        (False, True),
+        int(2 * worded > len(ink)),
+        ("One character or sign", "Words or lines").__getitem__,
+        key=f"cutting_{st.session_state[_ROUND]}",
+        horizontal=True,
+        captions=("Its label names it.", "It is cut into characters. Its label is what it says."),
+    )
 
 
 def _upright(reading: Reading) -> Reading:

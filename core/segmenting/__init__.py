@@ -1,0 +1,1 @@
+"""Words, lines and pages cut into characters."""
