@@ -10,6 +10,7 @@ from functools import cache, cached_property, partial
 from pathlib import Path, PurePosixPath
 
 import numpy as np
+import pyarrow as pa
 
 from core import limits
 from core.arrays import BoolArray, texts
@@ -29,6 +30,7 @@ DEMO_NAME = "Demo (synthetic)"
 
 PAPERWORK = re.compile(r"readme|licen[cs]e|copying|\.(names|md)$", re.IGNORECASE)
 
+_MANY_POINTS = 1_000_000
 _EMPTY = "the file is empty."
 
 
@@ -99,11 +101,12 @@ def demo_file(seed: int = 0) -> InkFile:
     return InkFile(DEMO_NAME, f"demo:{seed}", demo_ink(seed))
 
 
-def join_files(files: Sequence[InkFile], held: Ink | None = None) -> Ink:
+def join_files(files: Sequence[InkFile], held: Ink | None = None, others: int = 0) -> Ink:
     """The files' samples in order, without those that an earlier file or `held` has already.
 
     Such a sample has the same id, label, writer and ink. Where a file reuses ids for other samples,
-    its name goes before them.
+    its name goes before them. `held` may leave out so many `others`, whose ids are not among
+    `ids_for(files)`.
     """
     if (
         held is None
@@ -121,11 +124,17 @@ def join_files(files: Sequence[InkFile], held: Ink | None = None) -> Ink:
         if not used.keys().isdisjoint(names):
             names = texts(f"{file.name}/{name}" for name in names)
         if not used.keys().isdisjoint(names) or len(set(names)) < len(names):
-            names = texts(f"{name}:{len(used) + i}" for i, name in enumerate(names))
+            names = texts(f"{name}:{others + len(used) + i}" for i, name in enumerate(names))
         if len(ink):
             parts.append(replace(ink, fields={**ink.fields, "sample": names}))
             used |= dict.fromkeys(names, parts[-1])
     return Ink.join(parts)
+
+
+def ids_for(files: Sequence[InkFile]) -> list[str]:
+    """The ids that `join_files` looks for among the samples that are held."""
+    named = ((file.name, name) for file in files for name in file.ink.fields["sample"].tolist())
+    return [each for file, name in named for each in (name, f"{file}/{name}")]
 
 
 def _already_in(used: dict[str, Ink], file: InkFile) -> BoolArray:
@@ -309,6 +318,8 @@ class _Reader:
                 raise BadFileError(UNKNOWN if head.strip() else _EMPTY)
             ink = reader.read(data, name, files)
             _check(ink)
+            if len(ink.xy) > _MANY_POINTS:  # Arrow would keep the table's memory for later.
+                pa.default_memory_pool().release_unused()
         from_name = self.pattern.facts(path) if self.pattern else {}
         return naming.tidied(naming.described(ink, from_name, tables, name))
 

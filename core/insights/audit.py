@@ -1,5 +1,7 @@
 """Samples that deserve a second look: likely mislabels, scribbles and duplicates."""
 
+import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,15 +10,19 @@ from threadpoolctl import threadpool_limits
 
 from core.arrays import BoolArray, FloatArray, IntArray, thinned
 from core.ink.collection import Ink
+from core.parallel import map_threads
+from core.progress import silent
+from core.styles.chunks import chunks
 from core.styles.shapes import Shapes
 
 _REFERENCES = 12_000
+_FOR_AXES = 20_000  # samples
 _PATH_WEIGHT = 0.1
 _AXES = 62  # principal ones, of 336
 _WRONG = 0.07  # the log of how much nearer another character has to be
 _SCRIBBLE, _SPECK = 4.0, 99.0  # robust standard deviations
 _FEWEST_POINTS = 8  # Shorter samples, such as dots, are equal by chance.
-_CHUNK = 512
+_CHUNK = 1024
 
 
 @dataclass(frozen=True)
@@ -30,7 +36,7 @@ class Suspect:
 @threadpool_limits.wrap(1)  # BLAS threads wait on each other badly when a worker is busy too.
 def audit(ink: Ink, samples: IntArray) -> list[Suspect]:
     """Mislabels, then scribbles, then duplicates, the surest of each first."""
-    part = ink.take(samples)
+    part = ink if np.array_equal(samples, np.arange(len(ink))) else ink.take(samples)
     if not len(part):
         return []
     duplicates, vectors, specks = _duplicates(part), _vectors(part), _specks(part)
@@ -66,20 +72,33 @@ def _ranked(scores: FloatArray, chosen: BoolArray) -> list[int]:
 
 def _vectors(ink: Ink) -> FloatArray:
     """Looks and an unwarped path, so that all characters can be compared in one product."""
-    shapes = Shapes.of(ink, np.arange(len(ink)))
-    vectors = shapes.looks
-    if shapes.paths is not None:
+
+    def described(samples: IntArray) -> FloatArray:
+        shapes = Shapes.of(ink, samples)
+        if shapes.paths is None:
+            return shapes.looks
         halved = shapes.paths[:, ::2] + shapes.paths[:, 1::2]
-        vectors = np.hstack((vectors, _PATH_WEIGHT / 2 * halved.reshape(len(ink), -1)))
-    vectors = vectors - vectors.mean(axis=0)
-    return vectors @ np.linalg.eigh(vectors.T @ vectors)[1][:, -_AXES:]
+        return np.hstack((shapes.looks, _PATH_WEIGHT / 2 * halved.reshape(len(samples), -1)))
+
+    some = thinned(np.arange(len(ink)), _FOR_AXES)
+    centred = described(some)
+    centred -= (mean := centred.mean(axis=0))
+    axes = np.linalg.eigh(centred.T @ centred)[1][:, -_AXES:]
+    vectors, rest = np.empty((len(ink), _AXES), np.float32), np.delete(np.arange(len(ink)), some)
+    vectors[some] = centred @ axes
+
+    def project(rows: slice) -> None:
+        vectors[rest[rows]] = (described(rest[rows]) - mean) @ axes
+
+    map_threads(project, chunks(len(rest)), silent, "")
+    return vectors
 
 
 def _specks(ink: Ink) -> BoolArray:
     """Samples of a few points, where their character usually has many."""
     specks = np.zeros(len(ink), bool)
     if ink.images is None:
-        moves = np.append(False, np.diff(ink.xy, axis=0).any(axis=1))
+        moves = np.append(False, (ink.xy[1:] != ink.xy[:-1]).any(axis=1))
         moves[ink.point_offsets[:-1]] = False
         sizes = np.add.reduceat(moves, ink.point_offsets[:-1])
         for group in ink.characters.values():
@@ -95,32 +114,43 @@ def _neighbours(
     The distance to a character is the mean over its three nearest trusted samples. It is infinite
     if the character has too few.
     """
-    squares = (vectors**2).sum(axis=1)
-    queries = np.column_stack((vectors[samples], squares[samples], np.ones_like(squares[samples])))
+    squares = np.einsum("ij,ij->i", vectors, vectors)
     each = max(_REFERENCES // len(ink.characters), 40)
+    characters, numbers = [], np.empty(len(ink), np.int64)
+    for number, (label, group) in enumerate(ink.characters.items()):
+        references, numbers[group] = thinned(group[trusted[group]], each), number
+        if len(references) >= 4:
+            ones = np.ones_like(squares[references])
+            right = np.vstack((-2 * vectors[references].T, ones, squares[references]))
+            characters.append((number, bool(label), references, right))
     own, other = np.full((2, len(samples)), np.inf)
     like = np.full(len(samples), -1)
-    for label, group in ink.characters.items():
-        references = thinned(group[trusted[group]], each)
-        if len(references) < 4:
-            continue
-        right = np.vstack(
-            (-2 * vectors[references].T, np.ones_like(squares[references]), squares[references])
-        )
-        inside = np.isin(samples, group)
-        for start in range(0, len(samples), _CHUNK):
-            rows = np.arange(start, min(start + _CHUNK, len(samples)))
-            squared = queries[start : start + _CHUNK] @ right
-            squared[np.intersect1d(samples[rows], references, return_indices=True)[1:]] = np.inf
-            nearest, distance = references[squared.argmin(axis=1)], np.zeros(len(rows))
-            for _ in range(3):
-                place = rows - start, squared.argmin(axis=1)
-                distance += np.sqrt(squared[place].clip(0)) / 3
-                squared[place] = np.inf
-            own[rows[inside[rows]]] = distance[inside[rows]]
-            closer = ~inside[rows] & (distance < other[rows]) & bool(label)
-            other[rows[closer]], like[rows[closer]] = distance[closer], nearest[closer]
+
+    def judge(start: int) -> None:
+        rows = np.arange(start, min(start + _CHUNK, len(samples)))
+        some = samples[rows]
+        queries = np.column_stack((vectors[some], squares[some], np.ones_like(squares[some])))
+        for number, labelled, references, right in characters:
+            squared, inside = queries @ right, numbers[some] == number
+            if inside.any():
+                squared[np.intersect1d(some, references, return_indices=True)[1:]] = np.inf
+            nearest, distance = _three_nearest(squared)
+            own[rows[inside]] = distance[inside]
+            closer = ~inside & (distance < other[rows]) & labelled
+            other[rows[closer]], like[rows[closer]] = distance[closer], references[nearest[closer]]
+
+    map_threads(judge, range(0, len(samples), _CHUNK), silent, "")
     return own, other, like
+
+
+def _three_nearest(squared: FloatArray) -> tuple[IntArray, FloatArray]:
+    """Each row's nearest column, and its mean distance to the nearest three."""
+    rows, columns, distance = np.arange(len(squared)), [], np.zeros(len(squared))
+    for _ in range(3):
+        columns.append(squared.argmin(axis=1))
+        distance += np.sqrt(squared[rows, columns[-1]].clip(0)) / 3
+        squared[rows, columns[-1]] = np.inf
+    return columns[0], distance
 
 
 def _strangeness(ink: Ink, distances: FloatArray) -> FloatArray:
@@ -137,11 +167,17 @@ def _strangeness(ink: Ink, distances: FloatArray) -> FloatArray:
 def _duplicates(ink: Ink) -> dict[int, int]:
     """Each sample that repeats an earlier one point for point, wherever it lies, and that one."""
     firsts: dict[bytes, int] = {}
-    if ink.images is not None:
-        keys = dict(enumerate(ink.images))
-    else:
-        starts, sizes = ink.point_offsets[:-1], np.diff(ink.point_offsets)
-        moved = np.round(ink.xy - np.repeat(ink.xy[starts], sizes, axis=0), 6) + 0.0
-        long = np.flatnonzero(sizes >= _FEWEST_POINTS).tolist()
-        keys = {i: moved[starts[i] : starts[i] + sizes[i]].tobytes() for i in long}
-    return {i: first for i, key in keys.items() if (first := firsts.setdefault(key, i)) != i}
+    keys = _shapes(ink) if ink.images is None else enumerate(ink.images)
+    return {i: first for i, key in keys if (first := firsts.setdefault(key, i)) != i}
+
+
+def _shapes(ink: Ink) -> Iterator[tuple[int, bytes]]:
+    """A hash of each sample that is long enough."""
+    for rows in chunks(len(ink)):
+        offsets = ink.point_offsets[rows.start : rows.stop + 1]
+        xy, sizes = ink.xy[offsets[0] : offsets[-1]], np.diff(offsets)
+        starts = offsets[:-1] - offsets[0]
+        moved = np.round(xy - np.repeat(xy[starts], sizes, axis=0), 6) + 0.0
+        for i in np.flatnonzero(sizes >= _FEWEST_POINTS).tolist():
+            points = moved[starts[i] : starts[i] + sizes[i]]
+            yield rows.start + i, hashlib.sha256(points.data).digest()

@@ -4,6 +4,7 @@ import numpy as np
 
 from core.arrays import FloatArray, IntArray
 from core.ink.collection import Ink
+from core.styles.chunks import chunks
 
 MEASURES = ("Duration (s)", "Speed (sizes/s)", "Pen lifts", "Pressure")
 
@@ -13,9 +14,16 @@ def dynamics(ink: Ink, samples: IntArray) -> dict[str, FloatArray]:
 
     Speed is the length of the strokes, in the sample's own size, over the time with the pen down.
     """
-    if ink.images is not None:
+    if ink.images is not None or not len(samples):
         return {}
-    part = ink.take(samples)
+    values = np.hstack([_measured(ink.take(samples[rows])) for rows in chunks(len(samples))])
+    return {
+        name: each for name, each in zip(MEASURES, values, strict=True) if not np.isnan(each).all()
+    }
+
+
+def _measured(part: Ink) -> FloatArray:
+    """(measures, samples)"""
     firsts, t = part.point_offsets[:-1], part.channel("t")
 
     def span(values: FloatArray, starts: IntArray) -> FloatArray:
@@ -34,6 +42,4 @@ def dynamics(ink: Ink, samples: IntArray) -> dict[str, FloatArray]:
             np.add.reduceat(np.nan_to_num(pressure), firsts)
             / np.add.reduceat(~np.isnan(pressure), firsts),
         )
-    return {
-        name: each for name, each in zip(MEASURES, values, strict=True) if not np.isnan(each).all()
-    }
+    return np.array(values)

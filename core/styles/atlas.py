@@ -7,11 +7,12 @@ from scipy.spatial.distance import squareform
 from core.arrays import FloatArray, IntArray, members
 from core.ink.collection import Ink
 from core.progress import Progress
+from core.styles.chunks import chunks
 from core.styles.results import Clustering, MergeTree, Model, by_size
 from core.styles.scaling import CODE_SIZE, REPRESENTATIVES, Scaling
 from core.styles.separation import merge_tree, natural_steps, neighbour_graph
 from core.styles.settings import MOST_LANDMARKS, AtlasSettings
-from core.styles.shapes import Shapes, chunks
+from core.styles.shapes import Shapes
 
 _PIECES = 40
 _SAMPLES_A_PIECE = 4

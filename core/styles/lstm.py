@@ -9,10 +9,10 @@ from core.errors import InkatlasError
 from core.ink.collection import Ink
 from core.progress import Progress
 from core.styles.autoencoder import Autoencoder, one_thread, train
+from core.styles.chunks import chunks
 from core.styles.dtw import cdist_dtw
 from core.styles.results import Clustering, MergeTree, Model, by_size
 from core.styles.settings import LstmSettings
-from core.styles.shapes import chunks
 
 _FLATTEST = 0.1  # A dash is scaled as if it were this high for its width.
 _RECONSTRUCTIONS = 2_000

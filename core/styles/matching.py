@@ -11,11 +11,12 @@ from core.ink.collection import Ink
 from core.progress import Progress
 from core.styles.atlas import Atlas
 from core.styles.catalogue import Catalogue, Entry, entries_for
+from core.styles.chunks import chunks
 from core.styles.paths import steadied
 from core.styles.results import CANDIDATE, Character, Clustering, MergeTree, by_size
 from core.styles.scaling import CODE_SIZE, Scaling
 from core.styles.settings import AtlasSettings, CatalogueSettings
-from core.styles.shapes import Shapes, chunks
+from core.styles.shapes import Shapes
 
 _EXAMPLES = 24
 _STUDIED = 200  # samples of a style

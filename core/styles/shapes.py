@@ -7,6 +7,7 @@ import numpy as np
 from core.arrays import FloatArray, IntArray
 from core.ink.collection import Ink
 from core.styles import looks
+from core.styles.chunks import chunks
 from core.styles.dtw import cdist_dtw
 from core.styles.paths import resample, steadied
 
@@ -18,7 +19,6 @@ _PATH_WEIGHT, _LOOK_WEIGHT = 0.825, 0.35
 _UPRIGHT, _SQUARE = 0.6, 0.2  # how much of the slant and the proportions is taken out
 _LOOK_ALONE = 1.7
 _SAME = 2e-3  # Shapes closer than this differ only by rounding.
-_CHUNK = 2048
 
 
 @dataclass(frozen=True)
@@ -76,11 +76,6 @@ class Shapes:
         salt = 2 * np.random.default_rng(seed).integers(2**62, size=values.shape[1]) + 1
         keys = [np.rint(values[rows] * 16).astype(np.int64) @ salt for rows in chunks(len(self))]
         return np.lexsort((values[:, 0], np.concatenate(keys)))
-
-
-def chunks(count: int) -> list[slice]:
-    """So many samples, few enough at a time that their pictures and distances take little room."""
-    return [slice(start, start + _CHUNK) for start in range(0, count, _CHUNK)]
 
 
 def directed_paths(ink: Ink, samples: IntArray) -> FloatArray:

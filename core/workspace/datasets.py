@@ -1,28 +1,26 @@
 """Imported ink."""
 
-import json
+import hashlib
 import secrets
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import count
 from typing import Protocol
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from core import arrow
-from core.arrays import encode, offsets_of, texts
 from core.curation.edits import Edit
 from core.curation.labels import included, relabelled
 from core.errors import InkatlasError
-from core.ink.collection import CHANNELS, IDENTITY, Ink
-from core.ink.reading import InkFile, Reading, Rejection, join_files
+from core.ink.collection import Ink
+from core.ink.reading import InkFile, Reading, Rejection, ids_for, join_files
+from core.workspace import samples
 from core.workspace.database import Connection, Workspace, insert, select
 
 _LONGEST_NAME = 200
+_LARGE = 50_000  # samples
 
 
 class _Named(Protocol):
@@ -123,7 +121,7 @@ def list_files(
         query = "SELECT name, samples, reason FROM files WHERE dataset = ? ORDER BY name"
         rows = db.execute(query, [dataset_id]).fetchall()
     return (
-        [(name, samples) for name, samples, reason in rows if reason is None],
+        [(name, size) for name, size, reason in rows if reason is None],
         [Rejection(name, reason) for name, _, reason in rows if reason is not None],
     )
 
@@ -132,33 +130,7 @@ def load_ink(workspace: Workspace, dataset: Dataset) -> Ink:
     """The dataset's samples as they were when `dataset` was looked up."""
     with workspace.transaction() as db:
         get_dataset(db, dataset.id)
-        rows = _sample_rows(db, dataset)
-    return _to_ink(rows)
-
-
-def _sample_rows(db: Connection, dataset: Dataset) -> pa.Table:
-    query = "FROM samples WHERE dataset = ? AND position < ? ORDER BY position"
-    return select(db, query, dataset.id, dataset.samples)
-
-
-def _to_ink(rows: pa.Table) -> Ink:
-    (x, points), (y, _) = arrow.ragged(rows["x"]), arrow.ragged(rows["y"])
-    sizes, strokes = arrow.ragged(rows["stroke_sizes"])
-    channels = {}
-    for name in CHANNELS:
-        if rows[name].null_count < len(rows):
-            known = np.repeat(arrow.to_numpy(pc.is_valid(rows[name])), np.diff(points))
-            channels[name] = np.full(len(x), np.nan)
-            channels[name][known] = arrow.to_numpy(pc.list_flatten(rows[name]))
-    fields = {name: texts(rows[name].to_pylist()) for name in IDENTITY}
-    distinct, codes = encode(texts(rows["metadata"].to_pylist()))
-    records = [json.loads(text) for text in distinct]
-    for name in dict.fromkeys(
-        name for code in dict.fromkeys(codes.tolist()) for name in records[code]
-    ):
-        fields[name] = texts(record.get(name, "") for record in records)[codes]
-    images = None if rows["image"].null_count else np.fromiter(rows["image"].to_pylist(), object)
-    return Ink(np.column_stack((x, y)), offsets_of(sizes), strokes, fields, channels, images)
+        return samples.load(db, dataset.id, dataset.samples)
 
 
 def _datasets(db: Connection) -> list[Dataset]:
@@ -182,15 +154,24 @@ def _create(db: Connection, name: str) -> Dataset:
 def _add_files(db: Connection, dataset: Dataset, reading: Reading) -> tuple[Dataset, int]:
     keys = select(db, "SELECT key FROM files WHERE dataset = ?", dataset.id)["key"].to_pylist()
     files = reading.distinct(known=set(keys))
-    held = _to_ink(_sample_rows(db, dataset)) if dataset.samples else None
-    ink = reading.ink if held is None else join_files(files, held)
+    held = None
+    if dataset.samples:
+        # A large dataset is not loaded to be added to, so its digest follows from the last one.
+        ids = ids_for(files) if dataset.samples > _LARGE else None
+        held = samples.load(db, dataset.id, dataset.samples, ids)
+        ink = join_files(files, held, dataset.samples - len(held))
+    else:
+        ink = reading.ink
     if not dataset.samples and not len(ink):
         raise InkatlasError("There are no samples to import.")
     _record_files(db, dataset.id, files, reading.rejected)
     if not len(ink):
         return dataset, 0
-    whole = ink if held is None else Ink.join([held, ink])
-    _insert_samples(db, dataset, ink)
+    if dataset.samples > _LARGE:
+        digest = hashlib.sha256(f"{dataset.digest} {ink.digest}".encode()).hexdigest()
+    else:
+        digest = (ink if held is None else Ink.join([held, ink])).digest
+    samples.append(db, dataset.id, dataset.samples, ink)
     db.execute(
         """
         UPDATE datasets SET digest = $digest, synthetic = synthetic OR $synthetic,
@@ -204,7 +185,7 @@ def _add_files(db: Connection, dataset: Dataset, reading: Reading) -> tuple[Data
         """,
         {
             "id": dataset.id,
-            "digest": whole.digest,
+            "digest": digest,
             "synthetic": bool(ink.synthetic),
         },
     )
@@ -228,27 +209,3 @@ def _record_files(
     insert(db, "files", read, dataset=dataset_id)
     reasons = arrow.strings(rejection.reason for rejection in rejected)
     insert(db, "files", {"name": arrow.strings(names[1]), "reason": reasons}, dataset=dataset_id)
-
-
-def _insert_samples(db: Connection, dataset: Dataset, ink: Ink) -> None:
-    names = ink.metadata
-
-    @cache
-    def as_json(row: tuple[str, ...]) -> str:
-        return json.dumps(dict(zip(names, row[1:], strict=True)), ensure_ascii=False)
-
-    rows = zip([""] * len(ink), *(ink.fields[name] for name in names), strict=True)
-    columns = {
-        "position": arrow.numbers(dataset.samples + np.arange(len(ink))),
-        **{name: arrow.strings(ink.fields[name]) for name in IDENTITY},
-        "metadata": arrow.strings(map(as_json, rows)),
-        "stroke_sizes": arrow.lists(ink.stroke_sizes, ink.sample_offsets),
-        **{name: arrow.lists(ink.xy[:, i], ink.point_offsets) for i, name in enumerate("xy")},
-        **{
-            name: arrow.optional_lists(each, ink.point_offsets)
-            for name, each in ink.channels.items()
-        },
-    }
-    if ink.images is not None:
-        columns["image"] = arrow.blobs(ink.images.tolist())
-    insert(db, "samples", columns, dataset=dataset.id)

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from core import arrow
-from core.arrays import BoolArray, FloatArray, IntArray, TextArray, texts
+from core.arrays import BoolArray, FloatArray, IntArray, TextArray, offsets_of, texts
 from core.errors import BadFileError
 
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
@@ -73,13 +74,30 @@ def changes(codes: IntArray | BoolArray) -> BoolArray:
 
 def cell_changes(cells: pa.ChunkedArray) -> BoolArray:
     """Whether each cell differs from the one above."""
-    if cells.null_count or pa.types.is_dictionary(cells.type):
+    if cells.null_count:
         return changes(Column.of(cells).codes)
+    if pa.types.is_dictionary(cells.type):
+        chunks = [chunk for chunk in cells.chunks if len(chunk)]
+        changed = np.concatenate([changes(arrow.to_numpy(chunk.indices)) for chunk in chunks])
+        seams = offsets_of([len(chunk) for chunk in chunks])[1:-1]
+        changed[seams] = [a[-1].as_py() != b[0].as_py() for a, b in pairwise(chunks)]
+        return changed
     return np.append(True, arrow.to_numpy(pc.not_equal(cells[1:], cells[:-1])))
 
 
-def numbers(rows: Rows, name: str, gaps: bool = False, times: bool = False) -> FloatArray:
-    """A numeric column, with NaN in its gaps if it may have any."""
+def cells_at(cells: pa.ChunkedArray, rows: IntArray) -> pa.ChunkedArray:
+    """Ascending rows, as text. Arrow's own `take` would first copy the whole column."""
+    starts = offsets_of([len(chunk) for chunk in cells.chunks])
+    shares = np.split(rows, np.searchsorted(rows, starts[1:-1]))
+    parts = zip(cells.chunks, shares, starts, strict=False)
+    taken = (chunk.take(arrow.numbers(own - start)) for chunk, own, start in parts)
+    return pa.chunked_array([each.cast(pa.large_string()) for each in taken])
+
+
+def numbers(
+    rows: Rows, name: str, gaps: bool = False, times: bool = False, out: FloatArray | None = None
+) -> FloatArray:
+    """A numeric column, with NaN in its gaps if it may have any. `out` saves a copy."""
     cells = rows.cells[name]
     if times and pa.types.is_temporal(cells.type):
         cells = cells.cast(pa.large_string())
@@ -89,7 +107,7 @@ def numbers(rows: Rows, name: str, gaps: bool = False, times: bool = False) -> F
         parsed = (times and clock_seconds(cells)) or _untidy_numbers(rows, name)
     if parsed.null_count:
         parsed = parsed.fill_null(arrow.numbers(np.array([np.nan]))[0])
-    values = arrow.to_numpy(parsed)
+    values = np.concatenate([np.empty(0), *map(arrow.to_numpy, parsed.chunks)], out=out)
     unusable = np.isinf(values) if gaps else ~np.isfinite(values)
     if unusable.any():
         raise _not_a_number(rows, name, unusable.argmax())

@@ -26,6 +26,7 @@ HEAD = 2**16
 
 _SEPARATORS = ",;\t| "
 _HEAD_LINES = 100
+_LARGE = 2**25  # bytes, past which it pays to hold each id once
 _NUMBER = re.compile(r"\s*[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?\s*")
 _LENGTH = re.compile(r"[mcµu]?m|px|pixels?|pt|in|inch(es)?|dots?|lines|units?|-")
 _TOTALS = ("total", "totals", "sum", "grand total")
@@ -135,6 +136,8 @@ def _tidy_cells(header: Header, layout: Layout, data: bytes) -> pa.Table | None:
         return None
     quoted = data.find(b'"', start.end()) >= 0
     types = dict.fromkeys(layout.names, pa.string()) | dict.fromkeys(layout.numeric, pa.float64())
+    if len(data) > _LARGE:
+        types |= dict.fromkeys(table.KEYS, pa.dictionary(pa.int32(), pa.string()))
     cells = pyarrow.csv.read_csv(
         pa.BufferReader(pa.py_buffer(data)[start.end() :]),
         pyarrow.csv.ReadOptions(column_names=layout.names),
@@ -231,7 +234,8 @@ def _line_breaks(cells: pa.Table, lines: IntArray, separator: str) -> IntArray:
     )
     breaks, swallowed = np.zeros(len(cells), np.int64), np.zeros(len(cells), bool)
     for column in cells.columns:
-        if pa.types.is_string(column.type):
+        if not pa.types.is_floating(column.type):
+            column = column.cast(pa.string())
             found = arrow.to_numpy(pc.count_substring(column, "\n"))
             if found.any():
                 swallowed |= arrow.to_numpy(pc.match_substring_regex(column, row))

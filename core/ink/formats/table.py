@@ -17,6 +17,7 @@ from core.ink.formats.cells import (
     Column,
     Rows,
     cell_changes,
+    cells_at,
     changes,
     check_marks,
     last_where,
@@ -25,6 +26,11 @@ from core.ink.formats.cells import (
 from core.ink.formats.columns import Layout, layout_of
 
 CHOSEN, HEADINGS = "chosen columns", "headings"  # in `Files.noted`
+KEYS = (
+    *IDENTITY,
+    "stroke",
+    "document",
+)  # They repeat, and are best read as dictionaries.
 
 
 def chosen_columns(files: Files) -> Mapping[str, str]:
@@ -45,8 +51,15 @@ def to_ink(rows: Rows, layout: Layout, file: str) -> Ink:
         raise BadFileError("the table has a header but no rows.")
     if rows.decimal_comma:
         check_marks(rows, "xy")
-    values = {name: numbers(rows, name, name in CHANNELS, name == "t") for name in layout.numeric}
-    ink, order = _assemble(rows, *_runs(rows, layout), values, file)
+    runs, columns = _runs(rows, layout)
+    xy, channels = np.empty((len(rows.cells), 2)), {}
+    for name in layout.numeric:
+        if name in CHANNELS:
+            channels[name] = numbers(rows, name, True, name == "t")
+        else:
+            numbers(rows, name, out=xy[:, "xy".index(name)])
+    xy += 0.0  # which makes -0.0 plain 0
+    ink, order = _assemble(rows, runs, columns, xy, channels, file)
     return recordings.interpreted(ink, rows, layout, order)
 
 
@@ -55,7 +68,7 @@ def _runs(rows: Rows, layout: Layout) -> tuple[IntArray, dict[str, Column]]:
     taken = ("", *layout.numeric, *layout.given.values())
     changed = {name: cell_changes(rows.cells[name]) for name in layout.names if name not in taken}
     # A column that changes at nearly every row is a measurement, and would only break up the runs.
-    keys = [name for name in changed if name in (*IDENTITY, "stroke", "document")]
+    keys = [name for name in changed if name in KEYS]
     most = 2 * sum(int(changed[name].sum()) for name in keys) + 2
     kept = [name for name in changed if name in keys or _may_be_constant(rows, name, changed, most)]
     starts = np.zeros(len(rows.cells), bool)
@@ -63,7 +76,7 @@ def _runs(rows: Rows, layout: Layout) -> tuple[IntArray, dict[str, Column]]:
     for name in kept:
         starts |= changed[name]
     runs = np.flatnonzero(starts)
-    return runs, {name: Column.of(rows.cells[name].take(arrow.numbers(runs))) for name in kept}
+    return runs, {name: Column.of(cells_at(rows.cells[name], runs)) for name in kept}
 
 
 def _may_be_constant(rows: Rows, name: str, changed: Mapping[str, BoolArray], most: int) -> bool:
@@ -75,7 +88,12 @@ def _may_be_constant(rows: Rows, name: str, changed: Mapping[str, BoolArray], mo
 
 
 def _assemble(
-    rows: Rows, runs: IntArray, columns: dict[str, Column], values: dict[str, FloatArray], file: str
+    rows: Rows,
+    runs: IntArray,
+    columns: dict[str, Column],
+    xy: FloatArray,
+    channels: dict[str, FloatArray],
+    file: str,
 ) -> tuple[Ink, IntArray | slice]:
     """The ink, and the row of each of its points. `columns` have a cell for each run."""
     lengths = np.diff(runs, append=len(rows.cells))
@@ -108,15 +126,12 @@ def _assemble(
     fields["sample"] = _names(fields["sample"], fields["writer"], file)
 
     points = slice(None) if (np.diff(order) == 1).all() else ranges(runs[order], lengths[order])
-    xy = np.empty((len(rows.cells), 2))
-    for axis, name in enumerate("xy"):
-        np.add(values[name][points], 0.0, out=xy[:, axis])  # which makes -0.0 plain 0
     return Ink(
-        xy,
+        xy[points],
         offsets_of(lengths[order])[np.append(new_stroke, True)],
         np.append(np.flatnonzero(new_sample[new_stroke]), new_stroke.sum()),
         {name: each for name, each in fields.items() if name in IDENTITY or any(each)},
-        {name: values[name][points] + 0.0 for name in CHANNELS if name in values},
+        {name: channels[name][points] + 0.0 for name in CHANNELS if name in channels},
     ), points
 
 
