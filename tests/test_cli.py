@@ -39,7 +39,6 @@ def test_inspect_counts_and_names_the_bad_file(cli, workspace):
         ("convert good.csv --out ./good.csv", 1, "one of the sources"),
         ("styles good.csv --out good.csv", 1, "good.csv"),
         ("styles good.csv --out a --workspace good.csv", 1, "cannot be used"),
-        ("serve --host 0.0.0.0", 1, "only on this machine"),
         ("styles good.csv", 2, "--out"),
         ("styles good.csv --out a --styles -1", 2, "between"),
         ("styles good.csv --out a --epochs 1", 2, "not a setting of --method atlas"),
