@@ -101,8 +101,15 @@ def test_hand_print_without_a_text_is_read(demo):
     cuts, wanted = cuts_of(ink), "".join(PAGE.split())
     assert cuts.proposed
     assert share_right(cuts.owners, truth) >= 0.9
-    assert np.mean([a.lower() == b for a, b in zip(cuts.labels, wanted, strict=True)]) >= 0.85
-    assert cuts.words.max() + 1 == len(PAGE.split())
+    assert np.mean([a == b for a, b in zip(cuts.labels, wanted, strict=True)]) >= 0.95
+    assert cuts.joined("lines").labels[0] == "the quick brown fox"
+
+
+def test_a_proposed_label_is_of_its_word_s_kind(demo):
+    assert cuts_of(lettered(demo, "brown back", "", writer=3)[0]).joined("words").labels == [
+        "brown",
+        "back",
+    ]
 
 
 def test_a_word_added_later_joins_its_line(demo):

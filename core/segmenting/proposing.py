@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
-from core.arrays import FloatArray
+import numpy as np
+
+from core.arrays import FloatArray, IntArray
 from core.ink.collection import Ink
 from core.recognition.alphabets import STARTER_LABELS
 from core.recognition.starter import starter
@@ -10,6 +12,13 @@ from core.segmenting.cuts import Cuts, cut_out
 from core.segmenting.signs import SIGNS
 
 _SAY = 0.8  # of the recogniser, beside the cutter's 1
+_ODD = 0.03  # how often a character is not of its word's kind
+_KINDS = np.array(  # (kinds of word, signs)
+    [
+        [1 if is_kind(sign) or not sign.isalnum() else _ODD for sign in SIGNS]
+        for is_kind in (str.islower, str.isupper, str.isdigit)
+    ]
+)
 
 
 def with_proposals(sample: Ink, cuts: Cuts, signs: FloatArray) -> Cuts:
@@ -24,8 +33,20 @@ def with_proposals(sample: Ink, cuts: Cuts, signs: FloatArray) -> Cuts:
     chances = signs[present] + 1e-9
     both = chances[:, :known] * (seen + 1e-3) ** _SAY
     chances[:, :known] = both * (chances[:, :known].sum(axis=1) / both.sum(axis=1))[:, None]
+    chances = _in_keeping(chances, cuts.words[present])
     labels, confidence = list(cuts.labels), cuts.confidence.copy()
     for number, best in zip(present.tolist(), chances.argmax(axis=1).tolist(), strict=True):
         labels[number] = SIGNS[best]
     confidence[present] *= chances.max(axis=1)
     return replace(cuts, labels=labels, confidence=confidence, proposed=True)
+
+
+def _in_keeping(chances: FloatArray, words: IntArray) -> FloatArray:
+    """A word is mostly small letters (after a capital, perhaps), or capitals, or digits."""
+    opening = np.diff(words, prepend=-1) != 0
+    odds = chances[:, None] * _KINDS  # (characters, kinds, signs)
+    odds[opening, 0] = chances[opening] * np.maximum(_KINDS[0], 0.3 * _KINDS[1])
+    fits = odds.sum(axis=2)
+    kinds = np.add.reduceat(np.log(fits), np.flatnonzero(opening))[np.cumsum(opening) - 1]
+    kinds = np.exp(kinds - kinds.max(axis=1, keepdims=True))
+    return np.einsum("ck,cks->cs", kinds / kinds.sum(axis=1, keepdims=True) / fits, odds)

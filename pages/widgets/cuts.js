@@ -15,7 +15,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const where = (test) => points.flatMap((_, i) => (test(i) ? [i] : []));
   let [owners, kept, chosen] = [[...data.owners], [...data.kept], null];
 
-  const [wide, high] = [0, 1].map((axis) => points.reduce((most, point) => Math.max(most, point[axis]), 1));
+  const [wide, high] = data.size;
   const zoom = Math.min(HEIGHT / high, 1400 / wide);
   const pad = MARGIN / zoom;
   svg.setAttribute("viewBox", [-pad, -pad, wide + 2 * pad, high + 2 * pad].join(" "));
@@ -26,11 +26,14 @@ export default function ({ data, parentElement, setTriggerValue }) {
 
   const paths = labels.map(() => svg.appendChild(document.createElementNS(SVG, "path")));
   const letters = labels.map((label, letter) => {
-    const button = one(".letters").appendChild(document.createElement("button"));
+    if (words[letter] !== words[letter - 1]) one(".letters").append(document.createElement("span"));
+    const button = one(".letters").lastChild.appendChild(document.createElement("button"));
     button.textContent = label || "∅";
     button.disabled = data.locked;
-    button.classList.toggle("opening", letter > 0 && words[letter] !== words[letter - 1]);
-    button.onclick = () => choose(letter);
+    button.onclick = () => {
+      choose(letter);
+      paths[letter].scrollIntoView({ block: "nearest", inline: "nearest" });
+    };
     for (const each of [button, paths[letter]]) each.style.setProperty("--colour", COLOURS[letter % COLOURS.length]);
     return button;
   });

@@ -68,10 +68,12 @@ def show_line(dataset: Dataset, line: Line) -> None:
             except InkatlasError as error:
                 visitor.show_error(error)
 
-    xy = calmed(line.ink.xy, line.ink.stroke_offsets)
-    xy = (xy - xy.min(axis=0)) / max(np.ptp(xy, axis=0).max(), 1e-300) * _GRID
+    calm = calmed(line.ink.xy, line.ink.stroke_offsets)  # A glitch runs out of the picture.
+    scale = _GRID / max(np.ptp(calm, axis=0).max(), 1e-300)
+    xy = ((line.ink.xy - calm.min(axis=0)) * scale).clip(-9 * _GRID, 9 * _GRID)
     data = {
         "points": xy.round().astype(int).tolist(),
+        "size": (np.ptp(calm, axis=0) * scale).clip(1).tolist(),
         "lifts": line.ink.stroke_offsets[:-1].tolist(),
         "owners": line.cuts.owners.tolist(),
         "labels": line.cuts.labels,
