@@ -145,9 +145,8 @@ def test_xournal_has_a_sample_for_each_written_page():
     second = '<page/><page><layer><stroke tool="pen">1,5 2 3 4</stroke></layer></page></xournal>'
     notes = formats.XOURNAL.replace("</xournal>", second)
     expected = [("n", "1", [STEM, DOT]), ("n", "3", [[[1.5, 2], [3, 4]]])]
-    assert (
-        pages(ink_of(notes, "n")) == pages(ink_of(zipped({"content.xml": notes}), "n")) == expected
-    )
+    packed = zipped({"content.xml": notes, "META-INF/version": "current=4"})
+    assert pages(ink_of(notes, "n")) == pages(ink_of(packed, "n")) == expected
 
 
 def test_a_remarkable_notebook_keeps_its_page_order():
@@ -197,7 +196,7 @@ def test_word_has_a_sample_for_each_paragraph_with_ink():
 
 def test_documents_without_ink_say_so():
     assert "no pen strokes" in reason(zipped({"word/document.xml": "<document/>"}))
-    assert "ends in .zip" in reason(zipped({"a.csv": "x,y\n1,2"}))
+    assert "no document with pen ink" in reason(zipped({"[Content_Types].xml": "x,y\n1,2"}))
     broken = formats.SLIDE | {"ppt/ink/dot.xml": "<ink>\n<trace>"}
     assert "in its part ppt/ink/dot.xml, line 2" in reason(zipped(broken))
 
@@ -219,3 +218,16 @@ def test_real_files(data):
     wacoms = np.loadtxt(data / "formats/wacom/ink.csv", delimiter=",", skiprows=1)
     np.testing.assert_array_equal(ours.xy, wacoms[:, 1:3])
     np.testing.assert_allclose(ours.channels["pressure"], wacoms[:, 4], atol=1e-9)
+
+
+def test_a_short_json_stroke_is_read_the_way_that_the_others_are():
+    drawn = [[[1, y] for y in range(7)], [[5, 8], [6, 9], [7, 9]], [[1, -2]]]
+    by_column = [np.transpose(each).tolist() for each in drawn]
+    wide = [[[*point, 0.5, 0.5, 30, 40] for point in each] for each in drawn]
+    for spelled in (drawn, by_column, wide):
+        assert strokes(ink_of(json.dumps({"label": "i", "drawing": spelled}))) == [drawn]
+
+
+def test_an_svg_without_any_style_keeps_its_dot():
+    drawing = '<svg><path d="M1 4V9"/><circle cx="1" cy="1" r="1"/></svg>'
+    assert strokes(ink_of(drawing)) == [[[[1, 4], [1, 9]], [[1, 1]]]]

@@ -217,3 +217,18 @@ def test_office_ink_lands_in_the_frame_that_powerpoint_recorded(data):
     assert [len(file.ink.stroke_sizes) for file in reading.files] == [9, 13, 555, 6, 1]
     width, height = np.ptp(reading.files[0].ink.xy, axis=0)
     assert width / height == pytest.approx(8610600 / 2971800, rel=0.001)
+
+
+@pytest.mark.parametrize("around", ["{}", "<traceGroup>{}</traceGroup>"])
+def test_a_group_that_only_names_its_writer_keeps_the_label_around_it(around):
+    inner = '<traceGroup><annotation type="writer">w</annotation><trace>1 2</trace></traceGroup>'
+    body = around.format(f'<annotation type="truth">t</annotation>{inner}')
+    ink = ink_of(f"<ink>{body}</ink>")
+    assert (ink.fields["label"].tolist(), ink.fields["writer"].tolist()) == (["t"], ["w"])
+
+
+def test_vietnamese_words_in_utf_8_that_is_declared_as_utf_16():
+    word = "<traceGroup><annotationXML><Tg_Truth>{}</Tg_Truth></annotationXML>{}</traceGroup>"
+    words = "".join(word.format(each, "<trace>1 2</trace>") for each in ("bản", "chất"))
+    ink = ink_of(f'<?xml version="1.0" encoding="utf-16"?><ink>{words}</ink>')
+    assert ink.fields["label"].tolist() == ["bản", "chất"]

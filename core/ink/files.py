@@ -8,10 +8,12 @@ import io
 import json
 import lzma
 import os
+import re
 import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -21,6 +23,8 @@ from core import limits
 from core.errors import BadFileError
 
 Loader = Callable[[], bytes]
+
+ZIP_MARK = b"PK\x03\x04"
 
 _DAMAGED = (
     OSError,
@@ -33,7 +37,10 @@ _DAMAGED = (
 )
 _UNMEASURED = 2**28  # bytes
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
-_DOCUMENT_PARTS = {"[Content_Types].xml", "META-INF/version"}  # Office and Xournal++: one file
+_DOCUMENT_PART = re.compile(  # of Office and Xournal++
+    r"\[Content_Types\]\.xml|word/document\.xml|ppt/slides/slide\d+\.xml|META-INF/version"
+)
+_NOTEBOOK = re.compile(r"[^/]+\.content")  # reMarkable's list of pages
 
 
 @dataclass
@@ -54,7 +61,8 @@ class Files:
         for path in sorted(root.rglob("*")):
             name = path.relative_to(root).as_posix()
             if path.is_file() and not is_clutter(name):
-                files.add(name, partial(_read_within, root, path))
+                load = partial(_read_within, root, path)
+                files.add(name, load, peek=partial(load, len(ZIP_MARK)))
         return files
 
     @classmethod
@@ -63,15 +71,18 @@ class Files:
         files._add_zip("", load, depth=1)
         return files
 
-    def add(self, name: str, load: Loader, depth: int = 0) -> None:
-        """Add a file, or a ZIP's members. A name that is taken gets a number."""
+    def add(self, name: str, load: Loader, depth: int = 0, peek: Loader | None = None) -> None:
+        """Add a file, or a ZIP's members. A name that is taken gets a number.
+
+        `peek` gives its first bytes, where that is quicker than `load`.
+        """
         if len(self.loaders) >= limits.FILES:
             raise BadFileError(f"it holds more than {limits.FILES:,} files. Give it in parts.")
         name = wanted = name.encode(errors="replace").decode()
         while name in self.loaders:
             self.copies[wanted] += 1
             name = f"{wanted} ({self.copies[wanted] + 1})"
-        if not is_zip(wanted):
+        if not is_zip(wanted, peek or load):
             self.loaders[name] = load
             return
         try:
@@ -92,7 +103,7 @@ class Files:
             raise BadFileError(f"ZIPs are nested more than {limits.NESTING} deep. Unpack it first.")
         archive = open_zip(loaded(load))
         whole = prefix.rstrip("/") or self.name
-        if whole and not _DOCUMENT_PARTS.isdisjoint(archive.namelist()):
+        if whole and _is_document(archive.namelist()):
             self.loaders[whole] = load
             return
         self.unpacked += sum(member.file_size for member in archive.infolist())
@@ -100,11 +111,15 @@ class Files:
         for member in sorted(archive.infolist(), key=lambda member: member.filename):
             name = member.filename.replace("\\", "/")
             if not name.endswith("/") and not is_clutter(name):
-                self.add(prefix + name, partial(archive.read, member), depth)
+                peek = partial(_start_of, archive, member)
+                self.add(prefix + name, partial(archive.read, member), depth, peek)
 
 
-def is_zip(name: str) -> bool:
-    return name.lower().endswith(".zip")
+def is_zip(name: str, peek: Loader = bytes) -> bool:
+    """By its name or its first bytes. If those cannot be had, reading the file will say why."""
+    with suppress(BadFileError):
+        return name.lower().endswith(".zip") or loaded(peek).startswith(ZIP_MARK)
+    return False
 
 
 def open_zip(data: bytes) -> zipfile.ZipFile:
@@ -116,9 +131,10 @@ def open_zip(data: bytes) -> zipfile.ZipFile:
     return archive
 
 
-def read_file(path: Path) -> bytes:
+def read_file(path: Path, most: int = -1) -> bytes:
     _check_size(path.stat().st_size)
-    return path.read_bytes()
+    with path.open("rb") as stream:
+        return stream.read(most)
 
 
 def relative_names(paths: Iterable[Path]) -> list[str]:
@@ -150,16 +166,30 @@ def parse_json(data: bytes) -> Any:
 
 
 def is_clutter(name: str) -> bool:
-    return any(
+    return name.endswith("~") or any(
         part in _CLUTTER or (part.startswith((".", "~$")) and part not in (".", ".."))
         for part in name.lower().split("/")
     )
 
 
-def _read_within(root: Path, path: Path) -> bytes:
+def _is_document(parts: list[str]) -> bool:
+    """Whether a ZIP is one file, and not a collection."""
+    notebooks = [part for part in parts if _NOTEBOOK.fullmatch(part)]
+    return len(notebooks) == 1 or any(map(_DOCUMENT_PART.fullmatch, parts))
+
+
+def _start_of(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    """Nothing for a member that packed well: that is no ZIP, and opening each one is slow."""
+    if 2 * member.compress_size < member.file_size:
+        return b""
+    with archive.open(member) as stream:
+        return stream.read(len(ZIP_MARK))
+
+
+def _read_within(root: Path, path: Path, most: int = -1) -> bytes:
     if path.is_symlink() and not path.resolve().is_relative_to(root):
         raise BadFileError("it is a link to a file outside the folder. Give that file itself.")
-    return read_file(path)
+    return read_file(path, most)
 
 
 def _gunzip(data: bytes) -> bytes:

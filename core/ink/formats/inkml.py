@@ -18,7 +18,7 @@ from core.ink.formats.samples import Sample, gather
 VERBATIM = "metadata:"  # before an annotation's type that would otherwise be read as another
 
 _MEANINGS = {
-    **dict.fromkeys(("truth", "label", "groundtruth", "transcription"), "label"),
+    **dict.fromkeys(("truth", "label", "groundtruth", "tgtruth", "transcription"), "label"),
     **dict.fromkeys(("writer", "writerid", "author", "authorid"), "writer"),
     **dict.fromkeys(("sample", "sampleid"), "sample"),
 }
@@ -39,6 +39,8 @@ def samples(root: Element) -> list[Sample]:
     about = _annotations(root, kinds)
     shared = {key: value for key, value in about.items() if key not in ("sample", "label")}
     marked = list(_marked(root, shared | {"part_of": about.get("label", "")}, kinds))
+    if _lends_label(about, marked):
+        marked = [(root, {**marked[0][1], **about, "part_of": ""})]
     held = [traces.stretches(element) for element, _ in marked]
     used = {stretch.trace for stretches in held for stretch in stretches}
     rest = [stretch for stretch in traces.stretches(root) if stretch.trace not in used]
@@ -63,9 +65,16 @@ def _marked(
         own = _annotations(element, kinds)
         handed_on = {key: value for key, value in own.items() if key not in ("sample", "label")}
         inner = list(_marked(element, {**inherited, **handed_on}, kinds))
+        if _lends_label(own, inner):
+            inner = [(element, {**inner[0][1], **own})]
         yield from inner
         if not inner and not own.keys().isdisjoint(("sample", "label", "writer")):
             yield element, {**inherited, **own}
+
+
+def _lends_label(own: Mapping[str, str], inner: list[tuple[Element, Mapping[str, str]]]) -> bool:
+    """A lone group within, with only a writer or an id, describes the same sample."""
+    return "label" in own and len(inner) == 1 and "label" not in inner[0][1]
 
 
 def _annotations(element: Element, kinds: set[str]) -> dict[str, str]:

@@ -33,7 +33,7 @@ class Format(Protocol):
 # Those with a certain mark at their start come first, since a label can quote any other format.
 FORMATS: tuple[Format, ...] = (
     *(inkml, iam, xournal, svg, office, remarkable, uim, quickdraw, signature_pad),
-    *(unipen, uji, omniglot, *TABLES, zipped),
+    *(zipped, unipen, uji, omniglot, *TABLES),
 )
 
 UNKNOWN = (

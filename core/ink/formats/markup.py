@@ -19,6 +19,7 @@ _PROLOGUE = r"\s*+(?:<\?.*?\?>\s*+|<!--.*?-->\s*+|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*
 _ROOT = re.compile(_PROLOGUE + r"<(?:[\w.-]+:)?([\w.-]+)", re.DOTALL)
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _LATE_DECLARATION = re.compile(rb"(\s++)(<\?xml[^>]*>)")
+_NOT_WIDE = re.compile(rb"""(\s*+<\?xml[^>]*?["'])utf-16""", re.IGNORECASE)  # as .NET writes
 _TOO_DEEP = f"its elements are nested more than {limits.XML_NESTING} deep."
 
 
@@ -37,6 +38,8 @@ def parse(data: bytes) -> Element:
     encoding = None
     if data.startswith(_MARKS):  # An editor has saved it anew, whatever it declares.
         data, encoding = decode(data).encode(), "utf-8"
+    elif wrong := _NOT_WIDE.match(data):
+        data = wrong[1] + b"utf-8" + data[wrong.end() :]
     if late := _LATE_DECLARATION.match(data):
         data = late[2] + late[1] + data[late.end() :]
 

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from functools import partial
 
 from core.errors import BadFileError
-from core.ink.files import loaded, open_zip
+from core.ink.files import ZIP_MARK, loaded, open_zip
 from core.ink.formats import markup
 
-MAGIC = "PK\x03\x04"
+MAGIC = ZIP_MARK.decode()
 
 
 class Package:

@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,29 @@ _MOST_KEYS = 200
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
 
 
+@dataclass(frozen=True)
+class _Bare:
+    """Strokes that are lists of lists: [[x, y], ...], or else by column [[x, ...], [y, ...]]."""
+
+    by_column: bool = False
+    shapes: set[tuple[int, int]] = field(default_factory=set)  # of those met so far
+
+    def block(self, lists: list[list[Any]], line: int) -> Block:
+        if len(set(map(len, lists))) > 1 or max(len(lists), len(lists[0])) < 2:
+            raise BadFileError(
+                "each point of a stroke needs the same numbers, from `x` and `y` on.", line
+            )
+        self.shapes.add((len(lists), len(lists[0])))
+        columns = lists if self.by_column else [list(each) for each in zip(*lists, strict=True)]
+        return dict(zip(("x", "y", *_FURTHER), columns, strict=False))
+
+    def were_columns(self) -> bool:
+        """A short stroke could be either, so the whole file decides."""
+        counts, lengths = ({shape[side] for shape in self.shapes} for side in (0, 1))
+        long = len(counts) == 1 and max(lengths) > 5
+        return counts <= {2, 3, 4} and (long or len(lengths) > len(counts))
+
+
 def recognises(head: str) -> bool:
     return _START.match(head) is not None
 
@@ -41,17 +65,9 @@ def read(data: bytes, name: str, files: Files) -> Ink:
     with suppress(ValueError, RecursionError, pa.ArrowException, BadFileError):
         if (cells := _uniform_points(data, files)) is not None:
             return _to_ink(cells, None, name, files)
-    columns: Block = {}
-    places: list[int] = []
-    for number, (line, record) in enumerate(_records(decode(data))):
-        for block in _blocks(record, line, f"{name}:{number}"):
-            size = len(next(iter(block.values()), []))
-            for key, values in block.items():
-                column = columns.setdefault(key, [])
-                column += [None] * (len(places) - len(column)) + values
-            places += [line] * size
-            if len(columns) > _MOST_KEYS:
-                raise BadFileError(f"the records have over {_MOST_KEYS} different keys.", line)
+    columns, places = _columns(text := decode(data), name, bare := _Bare())
+    if bare.were_columns():
+        columns, places = _columns(text, name, _Bare(by_column=True))
     if not places:
         raise BadFileError("it is JSON, but it holds no points with `x` and `y`.")
     _name_further(columns)
@@ -60,6 +76,22 @@ def read(data: bytes, name: str, files: Files) -> Ink:
         for column in columns.values()
     )
     return _to_ink(pa.Table.from_arrays([*arrays], [*map(_text, columns)]), places, name, files)
+
+
+def _columns(text: str, name: str, bare: _Bare) -> tuple[Block, list[int]]:
+    """The cells under each key, and the line of each point."""
+    columns: Block = {}
+    places: list[int] = []
+    for number, (line, record) in enumerate(_records(text)):
+        for block in _blocks(record, line, f"{name}:{number}", bare):
+            size = len(next(iter(block.values()), []))
+            for key, values in block.items():
+                column = columns.setdefault(key, [])
+                column += [None] * (len(places) - len(column)) + values
+            places += [line] * size
+            if len(columns) > _MOST_KEYS:
+                raise BadFileError(f"the records have over {_MOST_KEYS} different keys.", line)
+    return columns, places
 
 
 def _to_ink(cells: pa.Table, lines: list[int] | None, name: str, files: Files) -> Ink:
@@ -125,9 +157,9 @@ def _facts(record: Record) -> Record:
     return {key: value for key, value in record.items() if not isinstance(value, list | dict)}
 
 
-def _blocks(record: Record, line: int, default_id: str) -> Iterator[Block]:
+def _blocks(record: Record, line: int, default_id: str, bare: _Bare) -> Iterator[Block]:
     facts = _facts(record)
-    strokes = [] if len(facts) == len(record) else list(_strokes(record, line, 0))
+    strokes = [] if len(facts) == len(record) else list(_strokes(record, line, 0, bare))
     if not strokes:
         if len(facts) == len(record) or names_axes(list(facts)):
             yield {key: [value] for key, value in facts.items()}
@@ -146,7 +178,7 @@ def _blocks(record: Record, line: int, default_id: str) -> Iterator[Block]:
         yield spread | {column_name(key): values for key, values in stroke.items()}
 
 
-def _strokes(node: Any, line: int, depth: int) -> Iterator[Block]:
+def _strokes(node: Any, line: int, depth: int, bare: _Bare) -> Iterator[Block]:
     """The runs of points in a record, however they are wrapped."""
     if not node or depth > _DEEPEST or not isinstance(node, list | dict):
         return
@@ -154,21 +186,21 @@ def _strokes(node: Any, line: int, depth: int) -> Iterator[Block]:
         lists = {key: value for key, value in node.items() if isinstance(value, list)}
         inner = next((node[key] for key in node if key.lower() in _HOLDERS and node[key]), None)
         if isinstance(inner, list | dict) and not names_axes(list(lists)):
-            yield from _strokes(inner, line, depth + 1)
+            yield from _strokes(inner, line, depth + 1, bare)
         elif len(lists) > 1:
-            yield from _parallel(lists, line, depth)
+            yield from _parallel(lists, line, depth, bare)
     elif all(isinstance(each, dict) and len(_facts(each)) == len(each) for each in node):
         keys = dict.fromkeys(key for point in node for key in point)
         if keys:
             yield {key: [point.get(key) for point in node] for key in keys}
     elif all(isinstance(each, list) and each and isinstance(each[0], str) for each in node):
-        yield _unnamed(node, line)
+        yield bare.block(node, line)
     else:
         for each in node:
-            yield from _strokes(each, line, depth + 1)
+            yield from _strokes(each, line, depth + 1, bare)
 
 
-def _parallel(lists: Block, line: int, depth: int) -> Iterator[Block]:
+def _parallel(lists: Block, line: int, depth: int, bare: _Bare) -> Iterator[Block]:
     """A list for each column, or for each column a list of strokes."""
     lead = next((lists[key] for key in lists if key.lower() == "x"), max(lists.values(), key=len))
     for key, values in lists.items():
@@ -177,20 +209,9 @@ def _parallel(lists: Block, line: int, depth: int) -> Iterator[Block]:
     lists = {key: values for key, values in lists.items() if len(values) == len(lead)}
     if lead and isinstance(lead[0], list):
         for parts in zip(*lists.values(), strict=True):
-            yield from _strokes(dict(zip(lists, parts, strict=True)), line, depth + 1)
+            yield from _strokes(dict(zip(lists, parts, strict=True)), line, depth + 1, bare)
     elif lead:
         yield lists
-
-
-def _unnamed(points: list[list[Any]], line: int) -> Block:
-    """Points such as [x, y] or [x, y, time, pressure], or else a list for each of those."""
-    if len(set(map(len, points))) > 1 or max(len(points), len(points[0])) < 2:
-        raise BadFileError(
-            "each point of a stroke needs the same numbers, from `x` and `y` on.", line
-        )
-    by_column = len(points[0]) > 5 and len(points) <= 4
-    columns = points if by_column else [list(each) for each in zip(*points, strict=True)]
-    return dict(zip(("x", "y", *_FURTHER), columns, strict=False))
 
 
 def _name_further(columns: Block) -> None:

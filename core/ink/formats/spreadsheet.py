@@ -14,13 +14,14 @@ from core.ink.collection import Ink
 from core.ink.files import Files, decode
 from core.ink.formats import delimited
 from core.ink.formats.columns import ColumnsError
+from core.ink.formats.package import MAGIC
 
 _MARKS = ("xl/work", "xl/theme", "xl/styles", "xl/_rels", "xl/sharedStrings", "xl/drawings")
 _CELL = re.compile(rb"""\br=["']([A-Za-z]{1,3})([0-9]{1,10})["']""")
 
 
 def recognises(head: str) -> bool:
-    return head.startswith("PK\x03\x04") and any(mark in head for mark in _MARKS)
+    return head.startswith(MAGIC) and any(mark in head for mark in _MARKS)
 
 
 def read(data: bytes, name: str, files: Files) -> Ink:

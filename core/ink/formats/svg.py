@@ -95,7 +95,7 @@ def _strokes(shapes: list[Any]) -> list[FloatArray]:
     import svgelements
 
     pens = [shape.implicit_stroke_width or 1 for shape in shapes if _has_pen(shape)]
-    widest = max(pens, default=0)
+    widest = max(pens, default=1)
     strokes: list[list[FloatArray]] = []
     for shape in shapes:
         segments, m = shape.segments(transformed=False), shape.transform
