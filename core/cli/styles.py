@@ -3,6 +3,7 @@
 import argparse
 
 from core.cli import sources
+from core.cli.cluster import on_cluster
 from core.cli.results import findings_for, maps_of
 from core.cli.terminal import say
 from core.errors import InkatlasError
@@ -15,6 +16,7 @@ from core.workspace.catalogues import save_catalogue
 from core.workspace.database import Workspace
 
 
+@on_cluster
 def styles(args: argparse.Namespace) -> None:
     settings = _settings(args)
     sources.check_out_folder(args)

@@ -11,6 +11,7 @@ import numpy as np
 from core import limits
 from core.arrays import FloatArray, IntArray
 from core.cli import documents, sources
+from core.cli.cluster import on_cluster
 from core.cli.terminal import Ticker, printable, say
 from core.errors import InkatlasError
 from core.output import write_file
@@ -20,6 +21,7 @@ from core.report.sheets import write_table
 from core.report.wording import count
 from core.workspace import pages, verifiers
 from core.workspace.database import Workspace
+from core.workspace.profiles import profiles_of
 from core.workspace.verifiers import Source
 from core.writers import identification, training
 from core.writers.documents import Document, read_all
@@ -28,6 +30,7 @@ from core.writers.methods import FOR_INK
 from core.writers.verifier import Profiles, Verifier, Withheld
 
 
+@on_cluster
 def enrol(args: argparse.Namespace) -> None:
     for name in args.sources:
         if not Path(name).exists():
@@ -43,6 +46,7 @@ def enrol(args: argparse.Namespace) -> None:
     say(f'Added {count(added, "page")} to "{collection.name}".{left_out}')
 
 
+@on_cluster
 def score(args: argparse.Namespace) -> None:
     sources.check_out(args, *args.reference or ())
     source = documents.source(args, args.sources, args.only, by_writer=False)
@@ -62,6 +66,7 @@ def score(args: argparse.Namespace) -> None:
     _explain(compared.withheld[np.triu_indices(len(read), 1)], "pair", verifier)
 
 
+@on_cluster
 def compare(args: argparse.Namespace) -> None:
     if args.out:
         sources.check_out(args, *args.known, *args.reference or ())
@@ -102,6 +107,7 @@ def compare(args: argparse.Namespace) -> None:
         say(f"Wrote the report to {args.out}.")
 
 
+@on_cluster
 def identify(args: argparse.Namespace) -> None:
     sources.check_out(args, *args.known, *args.reference or ())
     questioned = documents.source(args, args.sources, args.only, by_writer=False)
@@ -112,7 +118,13 @@ def identify(args: argparse.Namespace) -> None:
     else:
         verifiers.check_kinds(method := _method(args.method, questioned), questioned, known)
         named = remembered(named) if len(named) <= limits.REFERENCE_DOCUMENTS else named
-        verifier = training.train(method, named, args.seed, Ticker(), calibrate=False)
+        if known.id:
+            workspace, source = Workspace.at(args.workspace), Source(known.name, named, known.id)
+            verifier = verifiers.ensure_verifier(
+                workspace, method, source, args.seed, Ticker(), False
+            )
+        else:
+            verifier = training.train(method, named, args.seed, Ticker(), calibrate=False)
     read, profiles = _profiles(args, verifier, questioned.documents)
     named, enrolled = _profiles(args, verifier, named)
     found = identification.identify(verifier, profiles, enrolled, named)
@@ -123,6 +135,7 @@ def identify(args: argparse.Namespace) -> None:
     say(verdicts.CAVEAT)
 
 
+@on_cluster
 def evaluate(args: argparse.Namespace) -> None:
     sources.check_out(args, *args.reference or ())
     tested = documents.source(args, args.sources, args.only).remembered()
@@ -183,7 +196,7 @@ def _verifier(
 def _profiles(
     args: argparse.Namespace, verifier: Verifier, given: Sequence[Document]
 ) -> tuple[list[Document], Profiles]:
-    read, profiles, rejected = verifier.profile(given, Ticker())
+    read, profiles, rejected = profiles_of(Workspace.at(args.workspace), verifier, given, Ticker())
     documents.report(args, rejected)
     if profiles is None:
         raise InkatlasError("None of the documents could be read.")

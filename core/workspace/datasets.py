@@ -17,7 +17,7 @@ from core.errors import InkatlasError
 from core.ink.collection import Ink
 from core.ink.reading import InkFile, Reading, Rejection, ids_for, join_files
 from core.workspace import samples
-from core.workspace.database import Connection, Workspace, insert, select
+from core.workspace.database import FILES, Connection, Workspace, insert, select
 
 _LONGEST_NAME = 200
 _LARGE = 50_000  # samples
@@ -104,6 +104,7 @@ def delete_dataset(workspace: Workspace, dataset_id: str) -> None:
             db.execute(f"DELETE FROM {table} WHERE dataset = ?", [dataset_id])
         db.execute("DELETE FROM derived WHERE contains(sources, ?)", [dataset_id])
         delete_orphans(db)
+        delete_profiles(db)
     workspace.rewrite()
 
 
@@ -111,6 +112,17 @@ def delete_orphans(db: Connection) -> None:
     for table in ("characters", "metrics", "maps"):
         db.execute(f"DELETE FROM {table} WHERE run NOT IN (SELECT id FROM runs)")
     db.execute("DELETE FROM models WHERE NOT EXISTS (FROM runs WHERE model = models.id)")
+
+
+def delete_profiles(db: Connection, of_files: bool = True) -> None:
+    """Those whose page or verifier has gone. `Workspace.rewrite` drops verifiers `of_files`."""
+    query = """
+        DELETE FROM profiles WHERE page NOT IN (SELECT id FROM pages)
+        OR NOT starts_with(verifier, 'untrained') AND verifier NOT IN (
+            SELECT id FROM derived WHERE NOT (? AND (sources = '' OR contains(sources, ?)))
+        )
+    """
+    db.execute(query, [of_files, FILES])
 
 
 def list_files(

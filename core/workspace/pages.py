@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
+from typing import Any
 
 import numpy as np
 
@@ -15,11 +16,12 @@ from core.ink.reading import Rejection
 from core.progress import Progress, silent
 from core.scans.page import Box, Page
 from core.workspace.database import Connection, Workspace, insert
-from core.workspace.datasets import checked_name
+from core.workspace.datasets import checked_name, delete_profiles
 from core.writers.documents import (
     Content,
     Document,
     file_hashes,
+    nameless,
     page_documents,
     page_key,
     read_all,
@@ -52,6 +54,20 @@ class StoredPage:
     @property
     def key(self) -> str:
         return page_key(self.hash, self.frame, self.box, self.turns)
+
+
+@dataclass(frozen=True)
+class _Reader:
+    """A cluster cannot reach the workspace, so it is sent the page's file."""
+
+    workspace: Workspace
+    stored: StoredPage
+
+    def __call__(self) -> Content:
+        return read_page(load_page(self.workspace, self.stored))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial, (read_page, nameless(load_page(self.workspace, self.stored)))
 
 
 def list_collections(workspace: Workspace) -> list[Collection]:
@@ -112,12 +128,10 @@ def load_page(workspace: Workspace, stored: StoredPage) -> Page:
 
 def documents_of(workspace: Workspace, pages: Sequence[StoredPage]) -> list[Document]:
     """The pages that can be compared. Their files are fetched only as they are read."""
-
-    def read(stored: StoredPage) -> Content:
-        return read_page(load_page(workspace, stored))
-
     return [
-        Document(p.name, p.writer, p.key, False, partial(read, p)) for p in pages if not p.problem
+        Document(page.name, page.writer, page.key, False, _Reader(workspace, page), page=page.id)
+        for page in pages
+        if not page.problem
     ]
 
 
@@ -135,6 +149,7 @@ def set_view(workspace: Workspace, stored: StoredPage, box: Box | None, turns: i
     values = [box and list(box), page.turns, unusable[0].reason if unusable else "", stored.id]
     with workspace.transaction() as db:
         db.execute("UPDATE pages SET box = ?, turns = ?, problem = ? WHERE id = ?", values)
+        db.execute("DELETE FROM profiles WHERE page = ?", [stored.id])
 
 
 def collections_of(workspace: Workspace, page_ids: Sequence[str]) -> dict[str, str]:
@@ -152,6 +167,7 @@ def delete_pages(workspace: Workspace, collection_id: str, page_id: str | None =
         db.execute("DELETE FROM collections WHERE id NOT IN (SELECT collection FROM pages)")
         db.execute("DELETE FROM page_files WHERE hash NOT IN (SELECT hash FROM pages)")
         db.execute("DELETE FROM derived WHERE contains(sources, ?)", [collection_id])
+        delete_profiles(db)
     workspace.rewrite()
 
 

@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -21,6 +22,7 @@ from core.styles.settings import CatalogueSettings, StyleSettings, settings_from
 from core.workspace.catalogues import read_catalogue
 from core.workspace.database import Connection, Workspace, insert, select
 from core.workspace.datasets import Dataset, delete_orphans, get_dataset
+from core.workspace.samples import sliced
 
 _WEIGHTS = "weights."
 
@@ -64,7 +66,9 @@ def ensure_run(
     from core.styles.pipeline import find_styles
 
     started = time.perf_counter()
-    characters, model = find_styles(ink(), settings, given, progress)
+    whole = ink()
+    earlier = _earlier(workspace, dataset, settings, whole)
+    characters, model = find_styles(whole, settings, given, progress, earlier)
     run = Run(
         run_id,
         dataset.id,
@@ -153,6 +157,27 @@ def metrics_columns(characters: Iterable[Character]) -> dict[str, pa.Array]:
     return columns
 
 
+def _earlier(
+    workspace: Workspace, dataset: Dataset, settings: StyleSettings, ink: Ink
+) -> dict[str, Character]:
+    """What the same settings found before the ink grew, in this dataset or one that begins it."""
+    query = """
+        SELECT id, dataset, samples FROM runs WHERE settings = ? AND samples < ? AND model IS NULL
+        ORDER BY dataset = ? DESC, asked DESC LIMIT 1
+    """
+    with workspace.transaction() as db:
+        found = db.execute(query, [_described(settings), len(ink), dataset.id]).fetchall()
+    for run_id, holder, count in found:
+        if holder == dataset.id or run_id == settings.run_key(sliced(ink, 0, count).digest):
+            with suppress(InkatlasError):  # It has just been deleted.
+                return load_characters(workspace, run_id)
+    return {}
+
+
+def _described(settings: StyleSettings) -> str:
+    return json.dumps(settings.to_dict() | {"version": settings.version})
+
+
 def _runs(db: Connection) -> list[Run]:
     rows = db.execute("FROM runs ORDER BY created DESC").fetchall()
     return [Run(row[0], row[1], settings_from(json.loads(row[2])), *row[3:]) for row in rows]
@@ -172,7 +197,7 @@ def _cached(db: Connection, dataset: Dataset, run_id: str) -> Run | None:
 def _insert_run(db: Connection, run: Run) -> Run:
     earlier = [other.number for other in _runs(db) if other.dataset == run.dataset]
     run = replace(run, number=max(earlier, default=0) + 1, asked=time.time())
-    row = vars(run) | {"settings": json.dumps(run.settings.to_dict())}
+    row = vars(run) | {"settings": _described(run.settings)}
     db.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", list(row.values()))
     return run
 
@@ -181,7 +206,7 @@ def _insert_characters(db: Connection, run_id: str, characters: list[Character])
     found = [character.clustering for character in characters]
     columns = {
         "label": arrow.strings(character.label for character in characters),
-        "words": arrow.strings(json.dumps(each.words) for each in found),
+        "words": arrow.strings(json.dumps([each.names, each.notes]) for each in characters),
         "threshold": arrow.numbers(np.array([each.threshold for each in found], np.float64)),
         "steps": arrow.numbers(np.array([each.steps for each in found])),
         "merge_pairs": arrow.list_column([each.tree.pairs for each in found]),

@@ -76,4 +76,13 @@ MIGRATIONS = (
     -- files given on the command line.
     CREATE TABLE derived (id VARCHAR, sources VARCHAR, content BLOB, created DOUBLE);
     """,
+    """
+    -- What a verifier made of an enrolled page as it was boxed and turned, which `key` stands for.
+    CREATE TABLE profiles (
+        verifier VARCHAR, page VARCHAR, key VARCHAR,
+        letters DOUBLE, strangeness DOUBLE, in_reference BOOLEAN,
+        descriptions BLOB USING COMPRESSION uncompressed,
+        fingerprints BLOB USING COMPRESSION uncompressed
+    );
+    """,
 )

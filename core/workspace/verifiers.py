@@ -21,9 +21,8 @@ from core.writers.documents import Document, ink_documents, read_all
 from core.writers.evaluation import Result, evaluate, remembered
 from core.writers.methods import FOR_INK
 from core.writers.training import train
-from core.writers.verifier import Verifier
+from core.writers.verifier import VERSION, Verifier
 
-_VERSION = 1  # raised whenever any method's results change, which renews the cache
 # Of each stored source, and of all files given on the command line. Older ones can be made again.
 _KEPT, _KEPT_OF_FILES = 24, 8
 
@@ -71,8 +70,8 @@ def check_kinds(method: str, *sources: Source | None) -> None:
             raise InkatlasError(f'"{source.name}" holds {held}, but `{method}` compares {wanted}.')
 
 
-def verifier_key(method: str, reference: Source, seed: int = 0) -> str:
-    return _key("verifier", method, reference.digest, seed)
+def verifier_key(method: str, reference: Source, seed: int = 0, calibrate: bool = True) -> str:
+    return _key("verifier" if calibrate else "uncalibrated", method, reference.digest, seed)
 
 
 def codebook_key(reference: Source) -> str:
@@ -84,16 +83,20 @@ def result_key(method: str, tested: Source, reference: Source | None, seed: int 
 
 
 def ensure_verifier(
-    workspace: Workspace, method: str, reference: Source, seed: int = 0, progress: Progress = silent
+    workspace: Workspace,
+    method: str,
+    reference: Source,
+    seed: int = 0,
+    progress: Progress = silent,
+    calibrate: bool = True,
 ) -> Verifier:
     check_kinds(method, reference)
 
     def make() -> bytes:
-        return train(method, reference.documents, seed, progress).to_bytes()
+        return train(method, reference.documents, seed, progress, calibrate).to_bytes()
 
-    return Verifier.from_bytes(
-        _ensure(workspace, verifier_key(method, reference, seed), [reference], make)
-    )
+    key = verifier_key(method, reference, seed, calibrate)
+    return replace(Verifier.from_bytes(_ensure(workspace, key, [reference], make)), key=key)
 
 
 def ensure_codebook(
@@ -142,7 +145,7 @@ def stored_keys(workspace: Workspace) -> set[str]:
 
 
 def _key(*parts: object) -> str:
-    return hashlib.sha256(json.dumps([_VERSION, *parts]).encode()).hexdigest()[:24]
+    return hashlib.sha256(json.dumps([VERSION, *parts]).encode()).hexdigest()[:24]
 
 
 def _ensure(
@@ -171,4 +174,5 @@ def _ensure(
             "created": arrow.numbers(np.array([time.time()])),
         }
         insert(db, "derived", columns, id=key, sources=listed)
+        datasets.delete_profiles(db, of_files=False)
     return content

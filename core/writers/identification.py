@@ -47,6 +47,8 @@ def identify(
     `without` leaves one of the known out, which saves copying the profiles of all the others.
     """
     used = np.flatnonzero([document is not without for document in documents])
+    if not len(used):
+        raise InkatlasError("There is no other writing here that can be compared.")
     writers, codes = encode(texts(document.writer for document in documents)[used])
     order, sizes = used[np.argsort(codes, kind="stable")], np.bincount(codes)
     compared = verifier.compare(questioned, known)

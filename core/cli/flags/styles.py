@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from core.cli.flags.cluster import add_scheduler, add_worker
 from core.cli.flags.common import Command, add_settings, seed, with_sources
 from core.styles.settings import SETTINGS
 
@@ -12,6 +13,7 @@ def add(command: Command) -> None:
     styles.add_argument("--out", type=Path, required=True, metavar="DIR")
     styles.add_argument("--method", choices=list(SETTINGS), default="atlas")
     styles.add_argument("--catalogue", type=Path, metavar="FILE", help="sort into saved styles")
+    add_scheduler(styles)
     add_settings(styles, SETTINGS)
 
     edit = with_sources(command("edit", "edit:edit", "name, regroup and correct by hand"))
@@ -36,6 +38,7 @@ def add(command: Command) -> None:
     profiles.add_argument("--group", metavar="COLUMN", help="compare groups of writers")
     for on_a_run in (edit, catalogue, audit, split, profiles):
         on_a_run.add_argument("--run", type=int, metavar="N", help="default: the last asked for")
+    add_worker(command)
 
 
 def _add_edits(parser: argparse.ArgumentParser) -> None:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from core.cli.flags.cluster import add_scheduler
 from core.cli.flags.common import Command, seed, with_sources
 from core.cli.flags.sharing import add_real_ids, add_words
 from core.writers.methods import METHODS
@@ -22,6 +23,8 @@ def add(command: Command) -> None:
     add_words(compare)
     add_real_ids(compare)
     compare.add_argument("--no-excerpts", action="store_true", help="hide the pages' first lines")
+    for parser in (enrol, score, compare, identify, evaluate):
+        add_scheduler(parser)
     for parser in (score, identify, evaluate):
         parser.add_argument("--out", type=Path, required=True, metavar="FILE")
     for parser in (score, compare, identify, evaluate):

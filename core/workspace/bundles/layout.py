@@ -23,7 +23,7 @@ SHARED = {
     "page_files": ("hash",),
 }
 # A verifier is trained again where it is used: nobody else's cache should decide a ratio.
-LEFT_OUT = ("format", "derived")
+LEFT_OUT = ("format", "derived", "profiles")
 
 MOST_BYTES = 64 * 2**30  # unpacked
 FREE_BYTES = 2 * 2**30  # unpacked, past which a bundle may grow by `_MOST_GROWTH` at most
