@@ -111,7 +111,9 @@ def show_whiteboards():
         f"{right.mean():.1%}; {sure.mean():.1%}; {right[sure].mean():.1%}",
     )
 
-    characters = segment(forms)
+
+def show_styles():
+    characters = segment(ink(IAM))
     show("Kept as confident", f"{1 - characters.held_back.mean():.1%} of {len(characters):,}")
     small = np.isin(characters.fields["label"], list(string.ascii_lowercase))
     letters = characters.take(np.flatnonzero(small))
@@ -138,5 +140,6 @@ def show_whiteboards():
 def main():
     show_speed()
     show_whiteboards()
+    show_styles()
     recipe = Recipe(DATA)
     show_accuracy(recipe.truth, recipe.first_round())

@@ -37,7 +37,8 @@ def with_proposals(sample: Ink, cuts: Cuts, signs: FloatArray) -> Cuts:
     labels, confidence = list(cuts.labels), cuts.confidence.copy()
     for number, best in zip(present.tolist(), chances.argmax(axis=1).tolist(), strict=True):
         labels[number] = SIGNS[best]
-    confidence[present] *= chances.max(axis=1)
+    # The two often err alike, so their product alone would be too sure.
+    confidence[present] *= chances.max(axis=1) * signs[present, chances.argmax(axis=1)] ** 0.4
     return replace(cuts, labels=labels, confidence=confidence, proposed=True)
 
 
