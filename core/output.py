@@ -3,10 +3,11 @@
 import io
 import os
 import re
+import threading
 import unicodedata
 import zipfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 _UNSAFE = re.compile(
@@ -19,12 +20,17 @@ _NAME_BYTES = 160
 def replacing(path: Path) -> Iterator[Path]:
     """A draft to write to, which takes the place of `path` if the block ends well."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    draft = path.with_name(f".{path.name}.{os.getpid()}-{threading.get_native_id()}")
     try:
         yield draft
         draft.replace(path)
+    except OSError as error:
+        if error.filename == str(draft):  # which would mean nothing to the user
+            error.filename = str(path)
+        raise
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
 
 
 def write_file(path: Path, content: bytes) -> None:

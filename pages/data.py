@@ -9,9 +9,9 @@ from core.errors import InkatlasError
 from core.ink.collection import Ink
 from core.ink.download import UJI, download
 from core.report import charts
-from core.report.wording import count, label_text
-from core.styles.settings import AtlasSettings
-from core.workspace import datasets, jobs, pages
+from core.report.wording import label_text
+from core.styles.settings import AtlasSettings, CatalogueSettings
+from core.workspace import datasets, deleting, pages
 from core.workspace.datasets import Dataset
 from pages.widgets import selection, store, visitor
 from pages.widgets.labelling import label_clusters
@@ -37,26 +37,40 @@ def rename(dataset: Dataset) -> None:
 
 @st.dialog("Delete this dataset?")
 def confirm_delete(dataset: Dataset) -> None:
-    trained = [each for each in store.recognisers() if each.dataset == dataset.id]
-    lost = {
-        "sample": dataset.samples,
-        "run": len(store.runs_of(dataset)),
-        "recogniser": len(trained),
-    }
-    lost |= {"edit": len(store.edits(dataset)), "taught example": len(store.lessons(dataset.id))}
-    listed = ", ".join(count(number, noun) for noun, number in lost.items() if number)
-    st.write(
-        f"**{plain(dataset.name)}** will be deleted, with its {listed}. This cannot be undone."
-    )
+    st.write(plain(str(deleting.foresee(store.workspace(), [dataset.id]))))
+    offer_deletion(dataset, [dataset.id])
+
+
+@st.dialog("Delete a writer?")
+def confirm_delete_writer(dataset: Dataset, writers: list[str]) -> None:
+    writer = st.selectbox("Writer", sorted(writers), None, placeholder="Choose a writer")
+    if writer is None:
+        return
+    ids, others = [dataset.id], deleting.places(store.workspace(), writer)
+    others.pop(dataset.id, None)
+    if others and st.checkbox(
+        plain(f"Also from {deleting.quoted(list(others.values()))}"),
+        help="The same id is used there. Tick this if it stands for the same person.",
+    ):
+        ids += others
+    st.write(plain(str(deleting.foresee(store.workspace(), ids, writer))))
+    st.write("The other writers' ink and your edits to it stay. Styles are then found again.")
+    offer_deletion(dataset, ids, writer)
+
+
+def offer_deletion(dataset: Dataset, ids: list[str], writer: str | None = None) -> None:
     if {"device", "page_id"} & store.ink(dataset).fields.keys():
         st.warning("Samples that were collected or boxed here exist nowhere else.")
     else:
-        st.write("The files that it came from are not touched.")
-    if st.button("Delete the dataset", type="primary"):
-        for job in jobs.jobs_of(store.workspace(), dataset.id):
-            job.cancel()
-        datasets.delete_dataset(store.workspace(), dataset.id)
-        selection.choose(dataset=None, run=None, character=None)
+        st.caption("Your own files, exports and bundles are not touched.")
+    if st.button(f"Delete the {'writer' if writer else 'dataset'}", type="primary"):
+        run = selection.run()
+        with st.spinner("Deleting…"):
+            left = deleting.delete(store.workspace(), ids, writer).get(dataset.id)
+        selection.choose(dataset=left, run=None, character=None, next=None)
+        if left and (rest := selection.dataset()) and run:
+            again = AtlasSettings() if isinstance(run.settings, CatalogueSettings) else run.settings
+            selection.start_run(rest, again)
         st.rerun()
 
 
@@ -120,6 +134,9 @@ def show_dataset(dataset: Dataset) -> None:
         with writers:
             hands = Counter(ink.fields["writer"]).most_common()
             show_counts({writer or "unknown": size for writer, size in hands}, "Writer")
+            named = [writer for writer, _ in hands if writer]
+            if named and visitor.edit_button("Delete a writer", icon=":material/person_remove:"):
+                confirm_delete_writer(dataset, named)
     elif files.open:
         with files:
             show_rejected(rejected, "rejected")

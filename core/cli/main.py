@@ -6,6 +6,7 @@ from importlib import import_module
 from core.cli.flags import build_parser
 from core.cli.terminal import say
 from core.errors import InkatlasError
+from core.faults import advice
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -19,9 +20,13 @@ def run(arguments: Sequence[str]) -> int:
     except InkatlasError as error:
         return _fail(str(error))
     except OSError as error:
-        return _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
-    except MemoryError:
-        return _fail("There is not enough memory for this. Close other programs or give less ink.")
+        if not error.filename:
+            return _fail(advice(error) or str(error))
+        return _fail(f"{error.filename}: {advice(error) or f'{error.strerror}.'}")
+    except Exception as error:
+        if not (known := advice(error)):
+            raise
+        return _fail(known)
     except KeyboardInterrupt:
         return _fail("Stopped.")
     return 0

@@ -1,4 +1,4 @@
-"""Saved catalogues. They belong to no dataset, and outlive the one that they came from."""
+"""Saved catalogues. They belong to no dataset, but lose the examples of ink that is deleted."""
 
 import json
 import time
@@ -21,11 +21,15 @@ class Saved:
 
 
 def save_catalogue(workspace: Workspace, catalogue: Catalogue) -> Saved:
+    with workspace.transaction() as db:
+        return store_catalogue(db, catalogue)
+
+
+def store_catalogue(db: Connection, catalogue: Catalogue) -> Saved:
     saved = Saved(catalogue.id, catalogue.name, len(catalogue.entries), time.time())
     row = [*vars(saved).values(), catalogue.to_json()]
-    with workspace.transaction() as db:
-        db.execute("DELETE FROM catalogues WHERE id = ?", [saved.id])
-        db.execute("INSERT INTO catalogues VALUES (?, ?, ?, ?, ?)", row)
+    db.execute("DELETE FROM catalogues WHERE id = ?", [saved.id])
+    db.execute("INSERT INTO catalogues VALUES (?, ?, ?, ?, ?)", row)
     return saved
 
 

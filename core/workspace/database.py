@@ -12,7 +12,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,7 @@ import pyarrow as pa
 
 from core.access.roles import Role
 from core.errors import InkatlasError
+from core.faults import advice
 from core.workspace import schema
 
 Connection = duckdb.DuckDBPyConnection
@@ -36,6 +37,10 @@ _CONFIG: dict[str, Any] = {
     "autoload_known_extensions": False,
     "enable_external_access": False,
 }
+
+
+class HeldError(InkatlasError):
+    """A program other than Inkatlas has the file open."""
 
 
 @dataclass(frozen=True)
@@ -90,7 +95,78 @@ class Workspace:
     def transaction(self) -> Iterator[Connection]:
         """All of the block's changes are kept, or none."""
         self.require(self.role.may_read)
-        with self._locked(), closing(self._connect()) as db:
+        with self._locked():
+            if self._unerased.exists() and self._has_room():
+                with suppress(duckdb.Error, OSError):  # Reading goes on meanwhile.
+                    self._erase()
+            with self._begun() as db:
+                yield db
+
+    @contextmanager
+    def erasing(self) -> Iterator[Connection]:
+        """A transaction whose deleted rows are then wiped, since DuckDB leaves them readable.
+
+        If that is cut short, the next transaction finishes it.
+        """
+        self.require_edit()
+        with self._locked():
+            with self._begun() as db:
+                yield db
+                # Files given on the command line may be the very ink that is being deleted.
+                query = "DELETE FROM derived WHERE sources = '' OR contains(sources, ?)"
+                db.execute(query, [FILES])
+                self._unerased.touch()
+            try:
+                self._erase()
+            except (duckdb.Error, OSError) as error:
+                raise InkatlasError(
+                    self.worded(
+                        "It has been deleted, but not yet wiped from the workspace's file. That "
+                        f"happens by itself once the file can be copied. {advice(error) or error}"
+                    )
+                ) from error
+
+    def rewrite(self) -> None:
+        """Wipe what has been deleted."""
+        with self.erasing():
+            pass
+
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        """Put what can go wrong with the workspace's files into words."""
+        try:
+            yield
+        except filelock.Timeout as error:
+            raise InkatlasError(
+                f"Another Inkatlas process has held the workspace for {_LOCK_SECONDS} seconds. "
+                "Let it finish or stop it, then try again."
+            ) from error
+        except (duckdb.Error, OSError) as error:
+            cause, known = " ".join(str(error).split()), advice(error, writing=True)
+            held = "Could not set lock" in cause or "used by another process" in cause
+            if held:
+                cause = ": another program has it open. Close that program, then try again."
+            elif "newer version of DuckDB" in cause:
+                cause = ": it is from a newer release. Upgrade Inkatlas to open it."
+            elif known:
+                cause = f". {known}"
+            elif isinstance(error, duckdb.IOException | duckdb.CatalogException | OSError):
+                cause = f": {cause}"
+            else:
+                raise
+            message = self.worded(f"The workspace {self.file} cannot be used{cause}")
+            raise (HeldError if held else InkatlasError)(message) from error
+
+    @property
+    def _unerased(self) -> Path:
+        return self.folder / "unerased"
+
+    def _has_room(self) -> bool:
+        return self.file.exists() and shutil.disk_usage(self.folder).free > self.file.stat().st_size
+
+    @contextmanager
+    def _begun(self) -> Iterator[Connection]:
+        with closing(self._connect()) as db:
             db.execute("BEGIN" if self.role.may_edit else "BEGIN TRANSACTION READ ONLY")
             try:
                 yield db
@@ -99,74 +175,78 @@ class Workspace:
                 raise
             db.commit()
 
-    def rewrite(self) -> None:
-        """Copy the live rows to a fresh file, since DuckDB leaves deleted ones readable.
-
-        What was learnt from files given on the command line goes too, as they may be the very ink
-        or pages that have just been deleted.
-        """
-        self.require_edit()
-        with self._locked():
-            with closing(self._connect()) as db:
-                db.execute(
-                    "DELETE FROM derived WHERE sources = '' OR contains(sources, ?)", [FILES]
-                )
-            draft = self._draft()
-            with closing(duckdb.connect(config=_CONFIG | {"enable_external_access": True})) as db:
-                for alias, path in (("old", self.file), ("new", draft)):
-                    db.execute("ATTACH '{}' AS {}".format(str(path).replace("'", "''"), alias))
-                db.execute("COPY FROM DATABASE old TO new")
-            draft.replace(self.file)
+    def _erase(self) -> None:
+        """Copy the live rows to a fresh file, and remove all else that may hold the others."""
+        with closing(self._connect()) as db:
+            for backup in self.folder.glob("backup-format-*.duckdb*"):
+                backup.unlink()
+            db.execute("CHECKPOINT")  # or the old file's log would be replayed on the new one
+        spilled = self.folder / f"{self.file.name}.tmp"
+        config = _CONFIG | {"enable_external_access": True, "temp_directory": str(spilled)}
+        with self._drafting(self.file) as draft, closing(duckdb.connect(config=config)) as db:
+            for alias, path in (("old", self.file), ("new", draft)):
+                db.execute("ATTACH '{}' AS {}".format(str(path).replace("'", "''"), alias))
+            db.execute("COPY FROM DATABASE old TO new")
+            db.execute("CHECKPOINT new")  # Closing does this too, but says nothing if it fails.
+        shutil.rmtree(spilled, ignore_errors=True)
+        self._unerased.unlink()
 
     def _connect(self) -> Connection:
         if not self.file.exists():
-            _migrate(draft := self._draft(), 0)
-            draft.rename(self.file)
-        db = duckdb.connect(self.file, config=_CONFIG)
-        try:
-            ((version,),) = db.execute("SELECT version FROM format").fetchall()
-            if version > len(schema.MIGRATIONS):
-                raise InkatlasError(
-                    self.worded(
-                        f"The workspace in {self.folder} has format {version}, but this release "
-                        f"reads up to {len(schema.MIGRATIONS)}. Upgrade Inkatlas to open it."
-                    )
-                )
-        except BaseException:
-            db.close()
-            raise
-        if version < len(schema.MIGRATIONS):
-            db.close()
-            shutil.copyfile(self.file, self.folder / f"backup-format-{version}.duckdb")
-            _migrate(self.file, version)
-            return self._connect()
-        return db
+            with self._drafting(self.file) as draft:
+                _migrate(draft, 0)
+        elif self.file.with_name(f"{self.file.name}.wal").exists():
+            # Opening it to write would fold the log in, and so change a newer release's file.
+            with closing(duckdb.connect(self.file, read_only=True, config=_CONFIG)) as db:
+                self._format(db)
+        with ExitStack() as opened:
+            db = opened.enter_context(closing(duckdb.connect(self.file, config=_CONFIG)))
+            if (version := self._format(db)) == len(schema.MIGRATIONS):
+                opened.pop_all()
+                return db
+            db.execute("CHECKPOINT")  # so that the backup has what was only in the log
+        with self._drafting(self.folder / f"backup-format-{version}.duckdb") as draft:
+            shutil.copyfile(self.file, draft)
+        _migrate(self.file, version)
+        return self._connect()
 
-    def _draft(self) -> Path:
-        """A file is built under another name, so that a kill cannot leave half a workspace."""
-        for leftover in self.folder.glob("new.duckdb*"):
-            leftover.unlink()
-        return self.folder / "new.duckdb"
+    def _format(self, db: Connection) -> int:
+        ((version,),) = db.execute("SELECT version FROM format").fetchall()
+        if version > len(schema.MIGRATIONS):
+            raise InkatlasError(
+                self.worded(
+                    f"The workspace in {self.folder} has format {version}, but this release "
+                    f"reads up to {len(schema.MIGRATIONS)}. Upgrade Inkatlas to open it."
+                )
+            )
+        return int(version)
+
+    @contextmanager
+    def _drafting(self, file: Path) -> Iterator[Path]:
+        """A file is built under another name, so that a kill cannot leave half of it."""
+        draft = self.folder / "new.duckdb"
+
+        def clear() -> None:
+            for leftover in (draft, draft.with_name(f"{draft.name}.wal")):
+                leftover.unlink(missing_ok=True)
+            shutil.rmtree(draft.with_name(f"{draft.name}.tmp"), ignore_errors=True)
+
+        clear()
+        try:
+            yield draft
+            with draft.open("r+b") as written:
+                os.fsync(written.fileno())
+            draft.replace(file)
+        finally:
+            clear()
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
-        """Hold the workspace, and put what can go wrong with it into words."""
-        try:
+        with self.explaining():
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             lock = filelock.FileLock(self.folder / "workspace.lock")
             with lock.acquire(_LOCK_SECONDS, poll_interval=0.005):
                 yield
-        except filelock.Timeout as error:
-            raise InkatlasError(
-                f"Another Inkatlas process has held the workspace for {_LOCK_SECONDS} seconds. "
-                "Let it finish or stop it, then try again."
-            ) from error
-        except (duckdb.IOException, duckdb.CatalogException, OSError) as error:
-            cause = " ".join(str(error).split())
-            if "Could not set lock" in cause or "used by another process" in cause:
-                cause = "another program has it open. Close that program, then try again."
-            message = f"The workspace {self.file} cannot be used: {cause}"
-            raise InkatlasError(self.worded(message)) from error
 
 
 def _migrate(file: Path, version: int) -> None:
@@ -176,6 +256,7 @@ def _migrate(file: Path, version: int) -> None:
             db.execute(script)
         db.execute("UPDATE format SET version = ?", [len(schema.MIGRATIONS)])
         db.commit()
+        db.execute("CHECKPOINT")
 
 
 def insert(db: Connection, table: str, columns: Mapping[str, pa.Array], **constants: str) -> None:

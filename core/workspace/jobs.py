@@ -10,6 +10,8 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -25,6 +27,10 @@ from core.workspace.database import Workspace
 
 _ROOT = Path(__file__).parents[2]
 _START_SECONDS = 60  # A worker that has not taken its lock by then never will.
+_STOPPED = (
+    "The job stopped before it finished, so nothing was saved. The computer may have run out of "
+    "memory or disk space. Close other programs or free some space, then start it again."
+)
 
 
 @dataclass
@@ -58,6 +64,11 @@ class Job:
     def cancelled(self) -> bool:
         return (self.folder / "cancel").exists()
 
+    @property
+    def wanted(self) -> bool:
+        """Neither cancelled nor removed."""
+        return (self.folder / "request.json").exists() and not self.cancelled
+
     def request(self) -> dict[str, Any]:
         """Empty once the job has been dismissed."""
         return self._read("request.json")
@@ -71,9 +82,7 @@ class Job:
             status.state = "cancelled"
         elif status.active and not alive and not waiting:
             status.state = "failed"
-            status.stage = (
-                "The job stopped before it finished, so nothing was saved. Start it again."
-            )
+            status.stage = _STOPPED
         status.stage = self.workspace.worded(status.stage)
         return status
 
@@ -82,7 +91,7 @@ class Job:
 
     def cancel(self) -> None:
         self.workspace.require_edit()
-        if self.folder.exists():
+        with self.workspace.explaining(), suppress(FileNotFoundError):
             (self.folder / "cancel").touch()
 
     def dismiss(self) -> None:
@@ -94,7 +103,7 @@ class Job:
 
     def _is_alive(self) -> bool:
         # Lookers take turns, or one would mistake another's brief hold for the worker's.
-        with filelock.FileLock(self.folder.parent / "looking.lock"):
+        with self.workspace.explaining(), filelock.FileLock(self.folder.parent / "looking.lock"):
             try:
                 with self.life.acquire(blocking=False):
                     return False
@@ -151,13 +160,26 @@ def jobs_of(workspace: Workspace, dataset_id: str, kind: str = "*") -> list[Job]
     return [job for job in jobs if job.request().get("dataset") == dataset_id]
 
 
+def remove_jobs(workspace: Workspace, ids: Collection[str]) -> None:
+    """Those on these datasets, collections or runs, with their logs. Their workers then end."""
+    workspace.require_edit()
+    for path in list(workspace.folder.glob("jobs/*/request.json")):
+        request = Job(path.parent).request()
+        on = [request.get(key) for key in ("reference", "tested")]
+        if any(each in ids for each in (*on, request.get("dataset", request.get("run")))):
+            with _starting(workspace):
+                shutil.rmtree(path.parent, ignore_errors=True)
+
+
 def _job(workspace: Workspace, kind: str, *identity: str) -> Job:
     digest = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:16]
     return Job(workspace.folder / "jobs" / f"{kind}-{digest}", workspace.role)
 
 
-def _starting(workspace: Workspace) -> filelock.BaseFileLock:
-    return filelock.FileLock(workspace.folder / "jobs" / "starting.lock")
+@contextmanager
+def _starting(workspace: Workspace) -> Iterator[None]:
+    with workspace.explaining(), filelock.FileLock(workspace.folder / "jobs" / "starting.lock"):
+        yield
 
 
 def _start(job: Job, kind: str, request: dict[str, Any]) -> Job:

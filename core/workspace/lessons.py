@@ -30,9 +30,9 @@ def teach(workspace: Workspace, dataset_id: str, ink: Ink) -> None:
     )
     if len(ink) > limits.LESSONS:
         raise too_many
-    drawings = (json.dumps(ink.strokes(i), default=np.ndarray.tolist) for i in range(len(ink)))
+    drawings = (drawing(ink, sample) for sample in range(len(ink)))
     labels = dict(zip(drawings, ink.fields["label"], strict=True))
-    ids = [hashlib.sha256(drawing.encode()).hexdigest()[:16] for drawing in labels]
+    ids = list(map(lesson_id, labels))
     columns = {
         "id": arrow.strings(ids),
         "label": arrow.strings(labels.values()),
@@ -47,6 +47,14 @@ def teach(workspace: Workspace, dataset_id: str, ink: Ink) -> None:
         query = "SELECT count(*) FROM lessons WHERE dataset = ?"
         if db.execute(query, [dataset_id]).fetchall()[0][0] > limits.LESSONS:
             raise too_many
+
+
+def drawing(ink: Ink, sample: int) -> str:
+    return json.dumps(ink.strokes(sample), default=np.ndarray.tolist)
+
+
+def lesson_id(drawn: str) -> str:
+    return hashlib.sha256(drawn.encode()).hexdigest()[:16]
 
 
 def forget(workspace: Workspace, dataset_id: str, ids: list[str]) -> None:

@@ -3,22 +3,26 @@
 import os
 import sys
 import threading
+import time
 import traceback
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from core.errors import InkatlasError
+from core.faults import advice
 from core.ink.collection import Ink
 from core.progress import Losses, Progress
 from core.recognition.settings import RecogniserSettings
 from core.styles.projection import mapped_samples, project
 from core.styles.settings import settings_from
 from core.workspace import datasets, recognisers, runs
+from core.workspace.database import Connection, HeldError, Workspace
 from core.workspace.jobs import Job, Status
 
-_REPORT_SECONDS = 0.1
+_REPORT_SECONDS, _RETRY_SECONDS = 0.1, 0.3
 
 
 def find_styles(job: Job, progress: Progress) -> None:
@@ -87,6 +91,36 @@ _KINDS = {
 }
 
 
+@dataclass(frozen=True, kw_only=True)
+class _PatientWorkspace(Workspace):
+    """Waits for an outside program to let go, since giving up could lose hours of training."""
+
+    progress: Progress
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        with ExitStack() as stack:
+            while True:
+                try:
+                    db = stack.enter_context(super().transaction())
+                    break
+                except HeldError:
+                    self.progress(
+                        "Waiting for you to close the program that has the workspace open", 0, 1
+                    )
+                    time.sleep(_RETRY_SECONDS)
+            yield db
+
+
+@dataclass(frozen=True, kw_only=True)
+class _PatientJob(Job):
+    progress: Progress
+
+    @property
+    def workspace(self) -> Workspace:
+        return _PatientWorkspace(super().workspace.folder, progress=self.progress)
+
+
 def main(kind: str, job: Job) -> None:
     status = Status("running", started=job.status().started)
     finished = threading.Event()
@@ -97,8 +131,8 @@ def main(kind: str, job: Job) -> None:
             status.losses = [*status.losses, losses]
 
     def watch() -> None:
-        while not job.cancelled:
-            with suppress(PermissionError):  # Windows refuses while a page reads the status.
+        while job.wanted:
+            with suppress(OSError):  # The disk is full, or Windows refuses while a page reads.
                 job.report(status)
             if finished.wait(_REPORT_SECONDS):
                 return
@@ -108,16 +142,17 @@ def main(kind: str, job: Job) -> None:
         watcher = threading.Thread(target=watch, daemon=True)
         watcher.start()
         try:
-            _KINDS[kind](job, progress)
+            _KINDS[kind](_PatientJob(job.folder, progress=progress), progress)
             status.state = "done"
         except InkatlasError as error:
             status.state, status.stage = "failed", str(error)
         except Exception as error:
             traceback.print_exc()
-            status.state, status.stage = "failed", f"The job failed: {error!r}"
+            status.state, status.stage = "failed", advice(error) or f"The job failed: {error!r}"
         finished.set()
         watcher.join()
-        job.report(status)
+        if job.request():
+            job.report(status)
 
 
 if __name__ == "__main__":

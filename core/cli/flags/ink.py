@@ -28,3 +28,11 @@ def add(command: Command) -> None:
     download.add_argument("--name", help="default: the collection's own")
     download.add_argument("--url", help="a mirror to fetch it from")
     download.add_argument("--sha256", help="the checksum to expect, if that copy differs")
+
+    delete = command("delete", "deleting:delete", "delete a dataset, a collection or a writer")
+    delete.add_argument("name", nargs="?", metavar="NAME", help="a dataset or a collection")
+    delete.add_argument("--writer", metavar="ID", help="delete only this writer from it")
+    delete.add_argument(
+        "--everywhere", action="store_true", help="delete that writer from the whole workspace"
+    )
+    delete.add_argument("--yes", action="store_true", help="do not ask first")
