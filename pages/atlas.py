@@ -4,8 +4,10 @@ from functools import partial
 
 import streamlit as st
 
-from core.report import exports, views
+from core.report import views
+from core.report.document import report_html
 from core.report.wording import contents, count
+from core.styles.projection import PROJECTIONS
 from pages.widgets import selection, store
 from pages.widgets.downloads import download
 from pages.widgets.gallery import page_of
@@ -19,7 +21,8 @@ heading.title("Atlas", anchor=False)
 findings = require_findings()
 with heading:
     explained = "One file that opens in any browser, without Inkatlas or a network."
-    download("report.html", partial(exports.report_html, findings), "Report", help=explained)
+    make = partial(report_html, findings, maps=store.maps(findings.run, PROJECTIONS[0]))
+    download("report.html", make, "Report", help=f"{explained} The Share page has its choices.")
 made = findings.ink.synthetic
 st.write(
     f"**{count(findings.styles, 'style')}** in {contents(*findings.counts)}"

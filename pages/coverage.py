@@ -7,7 +7,7 @@ from core.insights.coverage import THIN, discovery_curve, split_writers
 from core.report import charts, tables, views
 from core.report.wording import count, percent
 from pages.widgets import store
-from pages.widgets.downloads import csv_button
+from pages.widgets.downloads import chart, csv_button
 from pages.widgets.gallery import page_of
 from pages.widgets.progress import require_writers
 from pages.widgets.sheet import sheet
@@ -17,7 +17,7 @@ findings, usage = require_writers()
 users, writers = usage.users, len(usage.writers)
 
 curve = discovery_curve(usage)
-st.altair_chart(charts.discovery(curve))
+chart(charts.discovery(curve), "coverage")
 enough = count(int(np.argmax(curve >= 0.9 * curve[-1])) + 1, "writer")
 st.write(
     "The curve shows how many of this run's styles turn up as writers are added, averaged over "

@@ -60,6 +60,11 @@ def show_link(known: links.Links, role: Role) -> None:
         st.expander(f"Show the {role} link", type="compact").code(
             known.url(role), None, wrap_lines=True
         )
+        if role is Role.VIEW:
+            st.caption(
+                "It shows all datasets and scanned pages. For someone who should not learn who "
+                "wrote what, send a report from the Share page instead."
+            )
         if role is Role.COLLECT:
             choose_dataset(known.collect_into)
 

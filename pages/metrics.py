@@ -11,7 +11,7 @@ from core.insights.published import letters_of_uji
 from core.report import charts, exports
 from core.report.wording import MEASURES, label_text
 from pages.widgets import store
-from pages.widgets.downloads import download
+from pages.widgets.downloads import chart, csv_button
 from pages.widgets.progress import require_dataset, require_findings
 from pages.widgets.published import beside_the_thesis
 from pages.widgets.sidebar import run_names
@@ -64,7 +64,13 @@ with st.container(horizontal=True):
         for key in MEASURES
         if any(getattr(c.metrics["before"], key) is not None for c in findings.measured.values())
     ]
-    key = st.selectbox("Measure", defined or list(MEASURES), format_func=TITLES.__getitem__)
+    key = st.selectbox(
+        "Measure",
+        defined or list(MEASURES),
+        format_func=TITLES.__getitem__,
+        key="measure",
+        bind="query-params",
+    )
     other = st.selectbox(
         "Compare with",
         list(others),
@@ -72,6 +78,8 @@ with st.container(horizontal=True):
         format_func=names.__getitem__,
         placeholder="Another run" if others else "Start a second run on the Train page",
         disabled=not others,
+        key="against",
+        bind="query-params",
     )
 shown = [findings, *([store.findings(dataset, others[other])] if other else [])]
 rows = long_table({names[each.run.id].partition(":")[0]: each for each in shown})
@@ -81,7 +89,7 @@ charted = rows["Character"].isin(
     rows.groupby("Character")["samples"].first().nlargest(CHARTED).index
 )
 values = rows.loc[charted, ["Character", "Run", "Stage"]].assign(Value=rows[key])
-st.altair_chart(charts.before_and_after(values, TITLES[key]))
+chart(charts.before_and_after(values, TITLES[key]), key)
 if not charted.all():
     st.caption(f"The chart shows the {CHARTED} commonest characters, and the tables all of them.")
 
@@ -116,9 +124,9 @@ st.caption(
     "Groups are clusters before the merge and styles after it. Click a heading to sort. A dash "
     "means that the measure is undefined, as with one group or with no writer who repeats."
 )
-with st.container(horizontal=True):
-    for name in ("metrics.csv", "assignments.csv", "codes.csv"):
-        download(name, partial(exports.FILES[name], findings))
+with st.container(horizontal=True, gap="medium"):
+    for name in ("metrics", "assignments", "codes"):
+        csv_button(f"{name}.csv", partial(exports.TABLES[name], findings))
 
 st.subheader("What the measures say", anchor=False)
 st.markdown("\n".join(f"- **{each.title}.** {each.sentence}" for each in MEASURES.values()))

@@ -10,15 +10,17 @@ from core.findings import Findings
 from core.insights.dynamics import MEASURES
 from core.insights.groups import compare_groups, writer_columns
 from core.report import charts, tables, views
+from core.report.differences import Differences, differences
+from core.report.grouping import FEWEST_IN_A_GROUP, group_columns
 from core.report.wording import count, percent
 from pages.widgets import selection, store
-from pages.widgets.downloads import csv_button
+from pages.widgets.downloads import chart, csv_button
 from pages.widgets.gallery import page_of
 from pages.widgets.progress import require_findings, require_writers
 from pages.widgets.sheet import sheet
 
 RARE = 0.1
-NOTABLE = 0.05
+PICTURED = 24
 
 
 @st.cache_resource(max_entries=4, show_spinner=False)
@@ -27,8 +29,13 @@ def columns_of(key: str, _findings: Findings) -> list[str]:
 
 
 @st.cache_resource(max_entries=8, show_spinner="Comparing the groups…")
-def compared(key: str, column: str, _findings: Findings) -> dict[str, Any]:
-    return tables.groups_table(_findings, compare_groups(_findings, column))
+def compared(
+    key: str, column: str, _findings: Findings
+) -> tuple[dict[str, Any], list[Differences]]:
+    """Every group's shares, and the differences as a report would give them."""
+    firm = [column] * (column in group_columns(_findings, public=False))
+    table = tables.groups_table(_findings, compare_groups(_findings, column))
+    return table, differences(_findings, firm, public=False)
 
 
 @st.cache_resource(max_entries=4, show_spinner="Measuring the styles…")
@@ -65,6 +72,27 @@ def show_writer() -> None:
     csv_button("writers.csv", lambda: tables.profiles_table(findings))
 
 
+def show_differences(findings: Findings, tested: list[Differences]) -> None:
+    if not tested:
+        st.write(
+            f"To tell a difference from chance takes two groups of {FEWEST_IN_A_GROUP} writers or "
+            "more, and there are fewer here."
+        )
+        return
+    found, forms = tested[0].found, []
+    for each in found[:PICTURED]:
+        group, share, *_ = max(each.shares, key=lambda row: row[1])
+        picture = store.styles(findings, each.label, evidence=False)[each.style].prototype
+        forms.append((each.label, picture, group, f"use it most: {percent(share)}", False))
+    st.write(
+        f"**{len(found):,} of {count(findings.styles, 'style')}** "
+        f"{'differs' if len(found) == 1 else 'differ'} between the groups by more than chance, "
+        f"allowing for how many were tested. Groups and styles of fewer than {FEWEST_IN_A_GROUP} "
+        "writers do not count. A difference in how the groups were recorded would show here too."
+    )
+    sheet(views.render("forms", forms), "differing")
+
+
 def show_groups() -> None:
     findings, _ = require_writers()
     if not (columns := columns_of(findings.key, findings)):
@@ -73,30 +101,13 @@ def show_groups() -> None:
             "`country` or `hand` to the ink table and import it again."
         )
         return
-    table = compared(
-        findings.key,
-        st.selectbox("Group the writers by", columns, key="by", bind="query-params", width=420),
-        findings,
-    )
+    column = st.selectbox("Group the writers by", columns, key="by", bind="query-params", width=420)
+    table, found = compared(findings.key, column, findings)
+    show_differences(findings, found)
     rows = pd.DataFrame(table)
-    differing = rows[rows["false_discovery_rate"] < NOTABLE].sort_values("false_discovery_rate")
-    forms = []
-    for (label, style), each in list(differing.groupby(["label", "style"], sort=False))[:24]:
-        most = each.loc[each["low"].idxmax()]
-        picture = store.styles(findings, label, evidence=False)[style - 1].prototype
-        forms.append(
-            (label, picture, most["group"], f"use it most: {percent(most['share'])}", False)
-        )
-    total = differing.groupby(["label", "style"]).ngroups
-    st.write(
-        f"**{total:,} of {count(findings.styles, 'style')}** differ between the groups by more "
-        "than chance, allowing for how many were tested. A difference in how the groups were "
-        "recorded would show here too."
-    )
-    sheet(views.render("forms", forms), "differing")
     character = selection.pick_character(findings)
     rows = rows[rows["label"] == character.label]
-    st.altair_chart(charts.group_shares(rows.assign(shown=short_names(rows))))
+    chart(charts.group_shares(rows.assign(shown=short_names(rows))), f"groups-{character.label}")
     sheet(views.render("group_key", store.styles(findings, character.label, evidence=False)), "key")
     st.caption(
         "A dot is a group's share of a style, and the true share very likely lies on its line (the "
@@ -119,7 +130,9 @@ def show_dynamics() -> None:
     sheet(views.render("group_key", store.styles(findings, character.label, evidence=False)), "key")
     for start in range(0, len(measures), 2):
         for column, name in zip(st.columns(2), measures[start : start + 2], strict=False):
-            column.altair_chart(charts.bars(names, list(rows[name]), "Style", name))
+            with column:
+                bars = charts.bars(names, list(rows[name]), "Style", name)
+                chart(bars, f"{name}-{character.label}")
     st.caption(
         "Each bar is the middle value (median) of a style's samples. Speed counts the time with "
         "the pen down, and measures length in the sample's own size. Pressure is in the "

@@ -13,6 +13,7 @@ from core.workspace import runs
 from core.workspace.datasets import Dataset
 from core.workspace.runs import Run
 from pages.widgets import selection, store
+from pages.widgets.downloads import chart
 from pages.widgets.progress import LOSSES, require_dataset, show_jobs
 from pages.widgets.recogniser import train_recogniser
 from pages.widgets.settings import settings_form
@@ -34,7 +35,7 @@ def show_training(dataset: Dataset, run: Run, name: str) -> None:
         f"{count(len(model.losses), 'epoch')} (passes over the ink), its lowest error on "
         f"samples that it never trained on was **{model.losses[:, 1].min():.4f}**."
     )
-    st.altair_chart(charts.loss_curves(model.losses))
+    chart(charts.loss_curves(model.losses), "training")
     st.caption(LOSSES)
     st.subheader("Reconstructions", anchor=False)
     st.write(
@@ -49,7 +50,7 @@ def show_training(dataset: Dataset, run: Run, name: str) -> None:
     sheet(views.render("reconstructions", list(pairs)), "reconstructions")
     names = sorted(set(labels))[:100]
     means = [float(model.errors[labels == label].mean()) for label in names]
-    st.altair_chart(charts.bars(list(map(label_text, names)), means, "Character", "Mean error"))
+    chart(charts.bars(list(map(label_text, names)), means, "Character", "Mean error"), "errors")
 
 
 @st.dialog("Delete this run?")

@@ -45,13 +45,12 @@ def test_pages_without_a_reference_get_pictures_and_no_ratio(cli, tmp_path):
     for name, page in zip("ab", demo_pages(1, 1, 2), strict=True):
         (tmp_path / f"{name}.png").write_bytes(page.data)
     out, (first, second) = tmp_path / "case.html", sorted(tmp_path.glob("*.png"))
-    assert (
-        cli("writers", "compare", first, "--known", second, "--out", out, "--no-excerpts")[0] == 0
-    )
+    assert cli("writers", "compare", first, "--known", second, "--out", out)[0] == 0
     text = words(out.read_bytes())
     assert "No likelihood ratio" in text and "no reference collection was given" in text
     assert hashlib.sha256(second.read_bytes()).hexdigest() in text and "Slant and curvature" in text
     assert b"Its first lines" not in out.read_bytes() and "b.png" not in text
+    assert out.read_bytes().count(b"Its writing, blurred") == 2
 
 
 def test_errors_count_the_pairs_that_point_the_wrong_way():

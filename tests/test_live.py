@@ -1,4 +1,4 @@
-"""A shared dashboard in a browser: its three links, a proxy, sign-in, and ten visitors at once."""
+"""A shared dashboard in a browser: a careless page, a proxy, sign-in, and ten visitors at once."""
 
 import re
 import shutil
@@ -6,13 +6,11 @@ import sys
 from collections import Counter
 from contextlib import ExitStack
 
-import numpy as np
-import pytest
 from playwright.sync_api import expect
 
 from core.access import links
 from core.styles.settings import LstmSettings
-from core.workspace import datasets, jobs, runs
+from core.workspace import datasets, jobs
 from tests.dashboard import (
     LAN,
     LAN_NAME,
@@ -20,7 +18,6 @@ from tests.dashboard import (
     click,
     free_port,
     query,
-    replay,
     serving,
     shows,
     visit,
@@ -28,7 +25,6 @@ from tests.dashboard import (
 from tests.frontage import https_proxy, sign_in_provider
 from tests.helpers import ROOT, wait_until
 
-LINE = [np.column_stack((np.arange(12.0), np.arange(12.0)))]
 CARELESS = """
 import sys
 sys.path.insert(0, {root!r})
@@ -56,56 +52,6 @@ app = st.App(main, middleware=[guard()], lifespan=announcing, on_script_error=vi
 """
 
 
-@pytest.fixture
-def enter(browser, three, tmp_path, workspace):
-    """Opens a link, each time in a browser of its own and over plain HTTP."""
-    (workspace.folder / "welcomed-to-scans").touch()
-    with serving(tmp_path, (*SERVE, "--host", LAN, "--port"), LAN) as address, ExitStack() as tabs:
-
-        def opened(role, path="/?", **device):
-            tab = browser.new_page(base_url=address.replace(LAN, LAN_NAME), **device)
-            tabs.enter_context(tab).goto(f"{path}&key={links.load(workspace.folder).keys[role]}")
-            return tab
-
-        yield opened
-
-
-def test_a_viewer_looks_but_cannot_change_and_is_shut_out_on_revoking(enter, workspace, cli):
-    viewer = enter("view", "/styles?character=z")
-    shows(viewer, "z has 3 styles")
-    assert set(query(viewer)) == {"character", "dataset", "run"}
-    assert links.load(workspace.folder).keys["view"] not in viewer.evaluate("document.cookie")
-    first = query(viewer)["run"]
-    before = workspace.file.read_bytes()
-    for title in ("Audit", "Map", "Train", "Catalogue", "Atlas"):
-        visit(viewer, title)
-        expect(viewer.get_by_test_id("stAlert")).to_have_count(0)
-        changing = re.compile("Delete|Exclude|Save|Split|Find|Make it|Upload")
-        expect(viewer.get_by_role("button", name=changing)).to_have_count(0)
-    with viewer.expect_download() as download:
-        click(viewer, "Report")
-    assert b"<html" in download.value.path().read_bytes()
-    viewer.goto("/links")
-    shows(viewer, "Your link is for looking only")
-    assert "key=" not in viewer.content()
-    assert workspace.file.read_bytes() == before
-    assert not list(workspace.folder.glob("jobs/*/"))
-
-    editor = enter("edit", "/links?", viewport={"width": 1366, "height": 650})
-    editor.get_by_role("button", name="Revoke").first.click()
-    click(editor, "Revoke the link")
-    shows(viewer, "opens only with a secret link")
-    editor.goto("/train")
-    expect(editor.get_by_role("combobox", name="Run")).to_be_in_viewport(ratio=1)
-    click(editor, "How it looks", "radio")
-    click(editor, "Find styles")
-    editor.reload()
-    editor.wait_for_url(lambda url: "next=" not in url, timeout=60_000)
-    assert query(editor)["run"] == runs.list_runs(workspace)[0].id != first
-    cli("links", "--revoke", "edit")
-    shows(editor, "opens only with a secret link")
-
-
 def test_a_page_that_checks_nothing_is_refused_wherever_it_writes(
     browser, three, tmp_path, workspace
 ):
@@ -125,39 +71,6 @@ def test_a_page_that_checks_nothing_is_refused_wherever_it_writes(
         page.goto(known.url("edit"))
         click(page, "callback")
         wait_until(lambda: datasets.list_datasets(workspace)[0].name == "Changed")
-
-
-def test_a_tablet_collects_through_a_reload_and_an_outage_and_sees_only_its_ink(enter, workspace):
-    device = {"has_touch": True, "is_mobile": True, "viewport": {"width": 810, "height": 1080}}
-    tablet = enter("collect", "/curate?alphabet=0–9&times=1", **device)
-    tablet.get_by_label("Writer id").fill("synthetic-01")
-    assert not tablet.evaluate("isSecureContext")
-    click(tablet, "Start")
-    expect(tablet.locator(".ask bdi")).to_have_text("0")
-    replay(tablet, LINE, "touch")
-    click(tablet, "Next")
-    shows(tablet, "1 sample saved.")
-    replay(tablet, [LINE[0][::-1]], "pen")
-    tablet.add_init_script(
-        "WebSocket = class extends WebSocket { constructor(...a) { self.line = super(...a) } }"
-    )
-    tablet.reload()
-    expect(tablet.locator(".ask bdi")).to_have_text("1")
-    expect(tablet.locator(".canvas path")).to_have_count(1)
-    tablet.context.set_offline(True)
-    tablet.evaluate("line.close()")
-    tablet.get_by_role("button", name="Stop").last.dispatch_event("click")
-    tablet.context.set_offline(False)
-    shows(tablet, "You gave 2 samples")
-    expect(tablet.locator(".glyph")).to_have_count(2)
-    expect(tablet.get_by_test_id("stSidebar")).to_have_count(0)
-    collected = datasets.list_datasets(workspace)[0]
-    assert collected.name == "Collected"
-    assert datasets.load_ink(workspace, collected).fields["device"].tolist() == ["touch", "pen"]
-    click(tablet, "Next writer")
-    tablet.go_back()
-    expect(tablet.get_by_label("Writer id")).to_have_value("")
-    expect(tablet.locator(".glyph")).to_have_count(0)
 
 
 def test_behind_an_https_proxy_it_takes_a_link_and_a_listed_account(

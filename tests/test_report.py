@@ -52,7 +52,8 @@ def private(small):
         diagnosis=("ZZ rare" if n < 4 else "none" for n in numbers),
         document=(f"ZZ{n % 2}" for n in numbers),
         batch=(f"ZZ{n % 2}.csv" for n in numbers),
-        tutor=(names[np.argmax(numbers == n % 2)] for n in numbers),
+        partner=(names[np.argmax(numbers == n % 2)] for n in numbers),
+        teacher=(f"Ms ZZ{n % 2}" for n in numbers),
     )
     start = findings_of(ink)
     first, second = (start.characters["b"].members(style) for style in (0, 1))
@@ -122,6 +123,7 @@ def test_notes_and_real_ids_show_only_when_asked_for(private):
     html = report_html(private, Choices(real_ids=True), name="ZZ school")
     assert b"<title>/home/ZZ/" in html and "ZZ school" in words(html)
     assert "zzabx’s loop" in words(html) and "ZZ child" not in words(html)
+    assert differences(private, ["teacher"])[0].compared.groups == ["Ms ZZ0", "Ms ZZ1"]
 
 
 def test_pseudonyms_follow_neither_the_names_nor_the_files_order(plain):
@@ -149,6 +151,19 @@ def test_a_style_of_a_few_writers_is_not_traced_to_their_group(plain):
     assert np.isnan(shares[:, -1]).all() and np.isfinite(shares[:, 0]).all()
 
 
+def test_ages_come_in_order_and_not_the_oldest_writers(plain):
+    ages = (str(87 if n == 0 else 6 + n % 9) for n in plain.ink.writer_codes)
+    (age,) = differences(replace(plain, ink=with_fields(plain.ink, age=ages)), ["age"])
+    assert age.compared.groups == ["8 or less", "9 to 11", "12 or more"]
+    assert list(age.sizes.values()) == [20, 21, 19]
+
+
+def test_a_character_written_once_is_not_called_the_plainest(plain):
+    edited = with_edits(plain, *plain.edits_of("relabel", np.arange(1), "q"))
+    opening = words(report_html(edited, Choices(sections=[])))
+    assert "“q”" not in opening and "leaves out 1 character with fewer than 20" in opening
+
+
 def test_one_unlabelled_sample_makes_a_report():
     text = words(report_html(findings_of(Ink.from_strokes([[np.zeros((1, 2))]]))))
     assert "found 1 style in 1 unlabelled sample" in text and "Groups of writers" not in text
@@ -165,6 +180,7 @@ def test_the_command_writes_the_report_and_its_key(cli, three, tmp_path):
     status, _, said = cli("report", three, "--out", out, "--groups", "age")
     assert status == 1 and "These do: hand" in said
     assert cli("report", three, "--out", out, "--key", three)[0] == 1
+    assert "open that file and print" in cli("report", three, "--out", tmp_path / "r.pdf")[2]
 
 
 def test_it_replays_and_prints_on_a_phone_without_script_or_network(browser, plain, tmp_path):

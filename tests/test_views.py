@@ -2,13 +2,15 @@
 
 import re
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import numpy as np
 from playwright.sync_api import expect
 
+from core.access import links
 from core.arrays import texts
 from core.ink.reading import InkFile, Reading
-from core.styles.settings import AtlasSettings
+from core.styles.settings import AtlasSettings, LstmSettings
 from core.workspace import datasets, runs
 from tests.dashboard import click, idle, query, select, shows, visit
 
@@ -76,6 +78,11 @@ def links_restore_views_and_the_keyboard_reaches_our_components(page, workspace,
     expect(page.get_by_role("radio", name="Writer")).to_be_checked()
     assert shown > 0
 
+    visit(page, "Metrics")
+    select(page, "Measure", "Davies")
+    reloaded(page)
+    expect(page.get_by_role("combobox", name="Measure")).to_have_value("Davies–Bouldin")
+
     visit(page, "Draw")
     click(page, "Collect", "tab")
     page.get_by_label("Writer id").fill("ann")
@@ -99,7 +106,8 @@ def users_text_stays_text_on_every_page(page, workspace, small):
     marked["label"][0] = ODD + "z"  # for Audit to find
     marked[ODD] = texts(ODD + str(ord(writer[-1]) % 2) for writer in small.fields["writer"])
     marked["document"] = marked["writer"] + texts(map(str, np.arange(len(small)) % 2))
-    stored(workspace, replace(small, fields=small.fields | marked), ODD)
+    ink = replace(small, fields=small.fields | marked)
+    stored(workspace, ink, ODD)
     (workspace.folder / "welcomed-to-scans").touch()
     main = page.get_by_test_id("stMain")
 
@@ -118,7 +126,7 @@ def users_text_stays_text_on_every_page(page, workspace, small):
     press(page, "Escape")
     click(page, "History", "tab")
     check(ODD + "!")
-    for title in ("Atlas", "Styles", "Audit", "Profiles"):
+    for title in ("Atlas", "Styles", "Audit", "Coverage", "Profiles"):
         visit(page, title)
         check()
     for tab in ("Groups", "Pace and pressure"):
@@ -132,3 +140,13 @@ def users_text_stays_text_on_every_page(page, workspace, small):
     check()
     page.goto("/map?layout=PCA&colour=Writer")
     check(ODD + "synthetic")
+    links.update(workspace.folder, address=ODD, collect_into=ODD)
+    visit(page, "Links")
+    check()
+    brief = LstmSettings(epochs=1, hidden=4, points=8, clusters=2)
+    run, _ = runs.ensure_run(workspace, datasets.list_datasets(workspace)[0], brief, lambda: ink)
+    page.goto(f"/train?run={run.id}")
+    check()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="SVG").last.click()
+    assert ODD + "b" in ElementTree.parse(download.value.path()).getroot().itertext()

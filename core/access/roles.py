@@ -31,7 +31,7 @@ class Role(StrEnum):
 
 
 LINKED = {
-    Role.VIEW: "See and download everything, and change nothing",
+    Role.VIEW: "See everything, real names of writers and files included, and change nothing",
     Role.COLLECT: "Draw and submit samples, and see nobody else's",
     Role.EDIT: "Do everything, deleting included",
 }

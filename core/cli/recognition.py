@@ -14,7 +14,7 @@ from core.output import write_file
 from core.recognition.alphabets import split_labels
 from core.recognition.settings import RecogniserSettings
 from core.report import recognition
-from core.report.sheets import to_csv
+from core.report.sheets import write_table
 from core.report.wording import count
 from core.workspace import lessons, recognisers
 from core.workspace.database import Workspace
@@ -45,7 +45,7 @@ def classify(args: argparse.Namespace) -> None:
     classifier = Classifier(recogniser, taught)
     alphabet = _alphabet(args.alphabet, classifier.labels)
     answers = classifier.classify(ink, alphabet, args.alone, Ticker())
-    write_file(args.out, to_csv(recognition.answers_table(ink, answers)))
+    write_table(args.out, recognition.answers_table(ink, answers))
     say(f"Wrote {count(len(ink), 'row')} to {args.out}.")
     if (labelled := ink.fields["label"] != "").any():
         right = np.mean((answers.labels[:, 0] == ink.fields["label"])[labelled])

@@ -104,8 +104,10 @@ class Case:
 def case_html(
     case: Case, origins: Mapping[str, Origin], choices: Choices | None = None, excerpts: bool = True
 ) -> bytes:
-    """`origins` go by the documents' keys. An excerpt shows a page's first lines, legibly."""
+    """`origins` go by the documents' keys. First lines often hold names, so need `real_ids`."""
     choices = choices or Choices()
+    legible = excerpts and choices.real_ids and not case.is_ink
+    pictured = evidence.excerpt if legible else evidence.from_afar
     verifier, reference, known = case.verifier, case.reference, case.documents[1:]
     exhibits = [
         {
@@ -115,7 +117,7 @@ def case_html(
             "writer": document.writer * (choices.real_ids and number > 0),
             "letters": round(content.letters),
             "origin": origins.get(document.key) or Origin.of_ink(content.writing),
-            "excerpt": evidence.excerpt(content.writing) if excerpts and not case.is_ink else "",
+            "picture": "" if case.is_ink else pictured(content.writing),
         }
         for number, (document, content) in enumerate(
             zip(case.documents, case.contents, strict=True)
@@ -139,6 +141,7 @@ def case_html(
         propositions=verdicts.PROPOSITIONS,
         caveat=verdicts.CAVEAT,
         exhibits=exhibits,
+        legible=legible,
         pictures=pictures,
         method=METHODS[verifier.name].summary,
         reference=reference,

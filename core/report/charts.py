@@ -163,7 +163,7 @@ def group_shares(rows: pd.DataFrame) -> alt.LayerChart:
     """Shares with their intervals, from one character's rows of `tables.groups_table`."""
     percent = {"format": ".0%"}
     base = alt.Chart(rows).encode(
-        alt.Y("shown:N", sort=None, title=None, scale={"paddingInner": 0.3}),
+        alt.Y("shown:N", sort=None, title="Style", scale={"paddingInner": 0.3}),
         alt.YOffset("group:N"),
         alt.Color(
             "group:N",

@@ -1,4 +1,4 @@
-"""Which styles groups of writers use differently, as far as that may be shown to anyone."""
+"""Which styles groups of writers use differently, for reports and for the Profiles page."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,10 +11,9 @@ from core.insights.groups import Comparison
 from core.insights.usage import Usage
 from core.parallel import map_threads
 from core.progress import silent
-from core.report import privacy
+from core.report import grouping
 
-NOTABLE = 0.05  # the false-discovery rate
-
+_NOTABLE = 0.05  # the false-discovery rate
 _MOST_COLUMNS = 6  # unless the author names them
 
 
@@ -42,29 +41,33 @@ class Differences:
         return dict(zip(self.compared.groups, most, strict=True))
 
 
-def differences(findings: Findings, columns: Sequence[str] | None = None) -> list[Differences]:
-    usable = privacy.group_columns(findings) if columns is None or columns else {}
+def differences(
+    findings: Findings, columns: Sequence[str] | None = None, public: bool = True
+) -> list[Differences]:
+    usable = grouping.group_columns(findings, public) if columns is None or columns else {}
     for column in columns or ():
         if column not in usable:
             raise InkatlasError(
-                f"`{column}` does not give two groups of {privacy.FEWEST_IN_A_GROUP} writers or "
+                f"`{column}` does not give two groups of {grouping.FEWEST_IN_A_GROUP} writers or "
                 f"more. {'These do: ' + ', '.join(usable) if usable else 'No column does'}."
             )
-    if not (chosen := list(usable)[:_MOST_COLUMNS] if columns is None else columns):
+    if columns is None:
+        columns = [column for column in usable if not grouping.is_personal(column)][:_MOST_COLUMNS]
+    if not columns:
         return []
     usage = Usage.of(findings)
 
     def one(column: str) -> Differences:
-        compared = privacy.public_comparison(usable[column], column, usage)
+        compared = grouping.firm_comparison(usable[column], column, usage)
         gaps = np.fmax.reduce(compared.low, initial=0) - np.fmin.reduce(compared.high, initial=1)
-        notable = (style for style in np.argsort(-gaps) if compared.chance[style] < NOTABLE)
+        notable = (style for style in np.argsort(-gaps) if compared.chance[style] < _NOTABLE)
         found = [
             Difference(usage.labels[style], usage.numbers[style], _shares(compared, style))
             for style in notable
         ]
         return Differences(column, compared, found)
 
-    every = map_threads(one, chosen, silent, "")
+    every = map_threads(one, columns, silent, "")
     return [each for each in every if len(each.compared.groups) > 1]
 
 

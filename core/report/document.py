@@ -12,7 +12,7 @@ from core.errors import InkatlasError
 from core.findings import Findings
 from core.parallel import map_threads
 from core.progress import silent
-from core.report import privacy, studies, summary, views, wording
+from core.report import grouping, privacy, studies, summary, views, wording
 from core.report.choices import SECTIONS, Choices
 from core.report.differences import Difference, Differences, differences
 from core.report.glyphs import lightened
@@ -76,7 +76,7 @@ def report_html(
         map_size=SIZE,
         metrics=_metrics(shown) if "metrics" in choices.sections else None,
         groups=[(each, _clearest(each, pictured)) for each in groups],
-        fewest=privacy.FEWEST_IN_A_GROUP,
+        fewest=grouping.FEWEST_IN_A_GROUP,
         edits=_edits(findings, choices),
         quoted=summary.quoted,
     )

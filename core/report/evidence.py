@@ -24,6 +24,7 @@ from core.writers.verifier import Verifier
 QUESTIONED, KNOWN = (59, 125, 196), (232, 130, 30)  # the two sides' colours everywhere
 
 _EXCERPT = (1500, 420)  # pixels of a page's writing
+_UNREADABLE = 24  # times smaller, which leaves a letter two pixels high
 _FRAGMENTS = 8
 _MOST_COMPARED = 3_000  # graphemes a side
 _CHARACTERS = 48
@@ -42,6 +43,11 @@ def excerpt(writing: Writing) -> str:
     whole = Image.new("L", _EXCERPT, 255)
     whole.paste(Image.fromarray(255 - part))
     return image_uri(whole.reduce(2))
+
+
+def from_afar(writing: Writing) -> str:
+    """A whole page's writing, too small to read."""
+    return image_uri(Image.fromarray(255 - writing.picture()).reduce(_UNREADABLE))
 
 
 @dataclass(frozen=True, eq=False)

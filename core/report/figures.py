@@ -41,7 +41,7 @@ def figures(findings: Findings, maps: Mapping[str, FloatArray] | None = None) ->
     digits = len(str(len(shown.characters)))
     for number, (label, character) in enumerate(shown.characters.items(), 1):
         # The number keeps `a` and `A` apart where file names ignore case.
-        name = f"{number:0{digits}}-{file_name(label_text(label))}"
+        name = file_name(f"{number:0{digits}}-{label_text(label)}")
         kinds = {
             "styles": ("Styles", partial(_gallery, shown, character, "after")),
             "clusters": ("Clusters", partial(_gallery, shown, character, "before")),

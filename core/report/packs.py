@@ -14,7 +14,7 @@ from core.findings import Findings
 from core.ink.collection import Ink
 from core.ink.writing import write_ink
 from core.output import write_file, zipped
-from core.report import exports, privacy, tables
+from core.report import exports, grouping, privacy, tables
 from core.report.choices import TABLES
 from core.report.differences import differences
 from core.report.sheets import FORMATS, Columns, to_workbook
@@ -45,10 +45,11 @@ def table_files(
 
 
 def tables_with_rows(findings: Findings) -> list[str]:
-    empty = ["writers"] * (not findings.counts[2]) + ["groups"] * (
-        not privacy.group_columns(findings)
-    )
-    return [name for name in TABLES if name not in empty]
+    empty = {
+        "writers": not findings.counts[2],
+        "groups": all(map(grouping.is_personal, grouping.group_columns(findings))),
+    }
+    return [name for name in TABLES if not empty.get(name)]
 
 
 def _groups(findings: Findings, shown: Findings) -> Columns:

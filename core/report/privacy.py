@@ -5,26 +5,20 @@ Reports, figures and tables are made from the `anonymous` findings, so they cann
 
 import hashlib
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from core.arrays import encode, picked, texts
+from core.arrays import encode, texts
 from core.findings import Findings
 from core.ink.collection import IDENTITY, Ink
-from core.insights.groups import MOST_GROUPS, Comparison, compare_groups, writer_columns
-from core.insights.usage import Usage
 from core.report.sheets import Columns
 
-FEWEST_IN_A_GROUP = 5  # writers
-
-_LIKE_AN_AGE = re.compile(r"[0-9]{1,2}([.,][0-9]+)?")
 _LIKE_A_FILE = re.compile(  # a name with an ending, or a path from the top
     r"(?<!\S)(\S*\w\.([a-z][a-z0-9]{1,6}|[A-Z]{3,4})\b|[(\"']?(~?/\w+/|[A-Za-z]:\\)\S+)"
 )
-_ABOUT_FILES = re.compile(r"document|file|folder|path|source|page|session")
 _WORD = re.compile(r"[^\W_]+")
 _PLAIN = re.compile(
     r"\W*(.|[0-9]{2}|[a-z]{2})\W*"
@@ -128,45 +122,9 @@ def scrubber(ink: Ink) -> Callable[[str], str]:
     return clean
 
 
-def group_columns(findings: Findings) -> dict[str, Findings]:
-    """The metadata by which groups may be compared in public.
-
-    With each come the findings in which it is blank wherever it would single someone out.
-    """
-    usable, (writers, codes) = {}, encode(findings.ink.fields["writer"])
-    ids = set(map(str.casefold, writers))
-    for name, values in writer_columns(findings).items():
-        sizes = Counter(value.casefold() for value in values.values())
-        if len(sizes) > MOST_GROUPS and all(map(_LIKE_AN_AGE.fullmatch, sizes)):
-            kept = set(sizes) if len(values) >= 3 * FEWEST_IN_A_GROUP else set()  # cut in thirds
-        else:
-            kept = {v for v, n in sizes.items() if n >= FEWEST_IN_A_GROUP}
-            kept -= {
-                v for v in kept if _LIKE_A_FILE.search(v) or (v in ids and not _PLAIN.fullmatch(v))
-            }
-        if len(kept) > 1 and not _ABOUT_FILES.search(name.lower()):
-            shown = {writer: value for writer, value in values.items() if value.casefold() in kept}
-            column = texts(shown.get(writer, "") for writer in writers)[codes]
-            fields = {key: findings.ink.fields[key] for key in IDENTITY} | {name: column}
-            usable[name] = replace(findings, ink=replace(findings.ink, fields=fields))
-    return usable
-
-
-def public_comparison(blanked: Findings, column: str, usage: Usage) -> Comparison:
-    """Of one of `group_columns`. A share is unknown wherever it rests on too few writers."""
-    compared = compare_groups(blanked, column)
-    grouped = blanked.ink.fields["writer"][blanked.ink.fields[column] != ""]
-    users = np.count_nonzero(usage.counts[np.isin(usage.writers, [*set(grouped)])], axis=0)
-    # The group that uses a style of one or two writers would be a detail of those writers.
-    enough = (compared.writers >= FEWEST_IN_A_GROUP) & (users >= FEWEST_IN_A_GROUP)
-    rows = enough.any(axis=1)
-    shares, low, high = (
-        np.where(enough, each, np.nan)[rows]
-        for each in (compared.shares, compared.low, compared.high)
-    )
-    groups = picked(compared.groups, np.flatnonzero(rows))
-    chance = np.where(enough.sum(axis=0) > 1, compared.chance, 1)
-    return Comparison(groups, (compared.writers * enough)[rows], shares, low, high, chance)
+def names_someone(text: str, writers: Collection[str]) -> bool:
+    """Whether a group's name is a file, an e-mail address or one of these case-folded ids."""
+    return bool(_LIKE_A_FILE.search(text) or (text in writers and not _PLAIN.fullmatch(text)))
 
 
 def _key(text: str) -> str:

@@ -15,6 +15,7 @@ from core.report.wording import count, listed, percent
 
 _NAMED = 3  # characters in one sentence
 _FEWEST_PAIRS = 30
+_FEWEST_SAMPLES = 20  # of a character, to be called varied or plain
 
 
 def sentences(
@@ -39,7 +40,11 @@ def _some(labels: Sequence[str]) -> Markup:
 
 
 def _variety(findings: Findings) -> Iterator[Markup]:
-    counts = {label: each.style_count for label, each in findings.characters.items()}
+    """A character that was written once has one style, which says nothing about it."""
+    every = findings.characters
+    common = {label: each for label, each in every.items() if len(each.samples) >= _FEWEST_SAMPLES}
+    common = common or dict(every)
+    counts = {label: each.style_count for label, each in common.items()}
     most, fewest = max(counts.values()), min(counts.values())
     if most > fewest:
         varied, plain = ([k for k, n in counts.items() if n == end] for end in (most, fewest))
@@ -48,7 +53,7 @@ def _variety(findings: Findings) -> Iterator[Markup]:
         ).format(_some(varied), most, " each" * (len(varied) > 1), _some(plain), fewest)
     leads = {
         label: np.bincount(each.clustering.styles).max() / len(each.samples)
-        for label, each in findings.characters.items()
+        for label, each in common.items()
     }
     low, high = min(leads, key=leads.__getitem__), max(leads, key=leads.__getitem__)
     if percent(leads[low]) != percent(leads[high]):
@@ -63,6 +68,10 @@ def _variety(findings: Findings) -> Iterator[Markup]:
         yield Markup("<b>The usual form.</b> The commonest style covers {} of the samples.").format(
             percent(leads[low])
         )
+    if most > 1 and (rare := len(every) - len(common)):
+        yield Markup(
+            "<b>Too few to judge.</b> That leaves out {} with fewer than {} samples."
+        ).format(count(rare, "character"), _FEWEST_SAMPLES)
 
 
 def _habits(usage: Usage) -> Iterator[Markup]:
@@ -92,8 +101,8 @@ def _firmness(usage: Usage, pictured: Mapping[str, Sequence[Group]]) -> Iterator
     if tested := words.total() - words[""]:
         held = f"{tested - words['doubtful']:,}" if words["doubtful"] else "all"
         parts.append(
-            f"Of {count(tested, 'style')} tested, {held} came back when a fifth of the samples "
-            "were left out."
+            f"Of {count(tested, 'style')} tested, {held} were found again when a fifth of the "
+            "samples were left out."
         )
         if words["doubtful"]:
             parts.append(f"Take care with the {words['doubtful']:,} marked as doubtful.")

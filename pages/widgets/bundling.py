@@ -27,7 +27,9 @@ def show_bundles() -> None:
         "holds all of the handwriting, with the real names of writers and files."
     )
     if not may_edit():
-        st.write("So it takes the edit link to make or open one.")
+        st.write(
+            "As it also holds each writer’s details, it takes the edit link to make or open one."
+        )
         return
     workspace = store.workspace()
     send, back_up, receive = (

@@ -158,10 +158,13 @@ def _report(case: Case, source: Source) -> None:
         top, key = reporting.button_place(), f"case_{case.documents[0].key}"
         given = reporting.words(key, "Did one person write these?")
         given["credits"] = reporting.credits(key)
-        excerpts = not case.is_ink and st.toggle(
-            "Show each page’s first lines", True, help="Turn it off if they hold names or secrets."
-        )
         choices = Choices(**given, real_ids=real_ids_toggle("case_real_ids"))
+        excerpts = not case.is_ink and st.toggle(
+            "Show each page’s first lines",
+            choices.real_ids,
+            disabled=not choices.real_ids,
+            help="They can be read and may name someone, so they come only with real names.",
+        )
     with main:
         with st.spinner("Writing the report…"):
             known = origins.of_stored(list_pages(store.workspace(), source.id))

@@ -8,6 +8,7 @@ import streamlit as st
 
 from core.arrays import IntArray
 from core.findings import Findings
+from core.output import file_name
 from core.report.canvas import chart_svg, encoded
 from core.report.choices import FIGURE_FORMATS
 from core.report.sheets import FORMATS
@@ -31,23 +32,30 @@ def csv_button(name: str, columns: Callable[[], Mapping[str, Any]], **options: A
     def make(kind: str) -> bytes:
         return FORMATS[kind](columns())
 
-    with _row():
+    with st.container(horizontal=True, vertical_alignment="center", width="content"):
         download(name, partial(make, "csv"), **options)
         for kind in ("xlsx", "parquet"):
             other = f"{name.removesuffix('.csv')}.{kind}"
             _link(other, partial(make, kind), FORMAT_NAMES[kind], options.get("key", ""))
 
 
-def chart(drawn: "alt.Chart | alt.LayerChart", name: str, **options: Any) -> None:
-    """Show a chart, and offer it as a figure for a paper."""
+def chart(drawn: "alt.Chart | alt.LayerChart", name: str, scrolls: bool = False) -> None:
+    """Show a chart, and offer it as a figure for a paper. One that `scrolls` keeps its size."""
 
     def make(kind: str) -> bytes:
         return encoded(chart_svg(drawn), kind)
 
-    st.altair_chart(drawn, **options)
-    with _row(horizontal_alignment="right"):
-        for kind in FIGURE_FORMATS:
-            _link(f"{name}.{kind}", partial(make, kind), kind.upper())
+    with st.container(gap=None):
+        place = st.container(horizontal=True, wrap=False) if scrolls else st
+        place.altair_chart(drawn, width="content" if scrolls else "stretch")
+        with st.container(
+            horizontal=True,
+            vertical_alignment="center",
+            horizontal_alignment="left" if scrolls else "right",
+        ):
+            st.caption("Save as", width="content")
+            for kind in FIGURE_FORMATS:
+                _link(f"{file_name(name)}.{kind}", partial(make, kind), kind.upper())
 
 
 def ink_button(
@@ -73,11 +81,6 @@ def real_ids_toggle(key: str) -> bool:
         help="Off, writers get pseudonyms such as Writer 12, and the names of samples and files "
         "and each person’s details are left out.",
     )
-
-
-def _row(**options: Any) -> Any:
-    width = "stretch" if options else "content"
-    return st.container(horizontal=True, vertical_alignment="center", width=width, **options)  # type: ignore[arg-type]
 
 
 def _link(name: str, make: Callable[[], bytes], label: str, key: str = "") -> None:

@@ -12,7 +12,7 @@ from core.report.wording import count
 from core.styles.results import Character
 from core.workspace import edits
 from core.workspace.datasets import Dataset
-from pages.widgets import store, visitor
+from pages.widgets import downloads, store, visitor
 from pages.widgets.sheet import sheet
 from pages.widgets.text import plain
 
@@ -90,6 +90,7 @@ def sample_actions(findings: Findings, character: Character, samples: IntArray) 
             _sample_edits(findings, character, samples)
         if findings.ink.images is None and st.button("Replay and compare"):
             _study(findings, character, samples)
+        downloads.ink_button(findings, samples)
 
 
 def _sample_edits(findings: Findings, character: Character, samples: IntArray) -> None:

@@ -11,7 +11,7 @@ from core.workspace.verifiers import Source
 from core.writers.evaluation import Result
 from core.writers.methods import METHODS
 from pages.widgets import store, visitor, writers
-from pages.widgets.downloads import csv_button
+from pages.widgets.downloads import chart, csv_button
 from pages.widgets.progress import show_job
 from pages.widgets.text import plain
 
@@ -83,7 +83,7 @@ def _show(results: dict[str, Result]) -> None:
     left, right = st.columns(2)
     with left:
         st.markdown("**DET plot.** One mistake against the other. Lower left is better.")
-        st.altair_chart(curves.det(results))
+        chart(curves.det(results), "det")
     with right:
         if (tippett := curves.tippett(results)) is None:
             st.write("There are no likelihood ratios to plot: too few writers have two documents.")
@@ -92,5 +92,5 @@ def _show(results: dict[str, Result]) -> None:
                 "**Tippett plot.** Solid lines are one writer and dashed ones two. Far apart is "
                 "better."
             )
-            st.altair_chart(tippett)
+            chart(tippett, "tippett")
     csv_button("evaluation.csv", lambda: table)

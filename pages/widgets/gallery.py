@@ -23,7 +23,8 @@ def page_of(count: int, size: int, key: str) -> slice:
         selection.choose(**{name: str(to) if (to := st.session_state[name]) > 1 else None})
 
     if pages > 1:
-        st.session_state[name] = page
+        if st.session_state.get(name, 1) != page:
+            st.session_state[name] = page
         st.pagination(pages, key=name, on_change=turned)
     return slice((page - 1) * size, page * size)
 

@@ -12,7 +12,7 @@ from core.workspace import jobs, recognisers
 from core.workspace.datasets import Dataset
 from core.workspace.recognisers import Trained
 from pages.widgets import selection, store
-from pages.widgets.downloads import download
+from pages.widgets.downloads import chart, download
 from pages.widgets.gallery import page_of
 from pages.widgets.progress import show_jobs
 from pages.widgets.settings import settings_form
@@ -78,15 +78,14 @@ def _show_test(dataset: Dataset, trained: Trained, tested: Evaluation) -> None:
     with st.container(horizontal=True):
         for name, make in recognition.files(store.workspace(), trained).items():
             download(name, make)
-    chart, left_out = charts.confusion(recognition.confusion_table(tested))
+    drawn, left_out = charts.confusion(recognition.confusion_table(tested))
     st.markdown(
         "**What is taken for what.** Each row is a character, and each column an answer. Right "
         "answers are blue and mistakes orange."
         + f" The {count(left_out, 'character')} with the fewest mistakes are left out."
         * bool(left_out)
     )
-    with st.container(horizontal=True, wrap=False):
-        st.altair_chart(chart, width="content")
+    chart(drawn, "confusion", scrolls=True)
     if not len(mistakes := tested.mistakes()):
         return
     st.markdown(

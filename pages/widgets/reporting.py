@@ -6,7 +6,7 @@ import streamlit as st
 
 from core.arrays import FloatArray
 from core.findings import Findings
-from core.report import privacy
+from core.report import grouping, privacy
 from core.report.choices import SECTIONS, Choices
 from core.report.document import report_html
 from core.report.sheets import to_excel
@@ -120,7 +120,8 @@ def _choices(findings: Findings) -> Choices:
                 placeholder="Everything that suits",
                 key="groups",
                 bind="query-params",
-                help=f"Only groups of {privacy.FEWEST_IN_A_GROUP} writers or more are shown.",
+                help=f"Only groups of {grouping.FEWEST_IN_A_GROUP} writers or more are shown. "
+                "Columns such as `teacher` or `school` are used only if you choose them.",
             )
         given["credits"] = credits(f"report_{findings.run.dataset}")
         noted = any(character.notes for character in findings.characters.values())
@@ -151,7 +152,7 @@ def _choices(findings: Findings) -> Choices:
 
 @st.cache_resource(max_entries=8, show_spinner=False)
 def _columns(key: str, characters: list[str], _findings: Findings) -> list[str]:
-    return list(privacy.group_columns(_findings.only(characters) if characters else _findings))
+    return list(grouping.group_columns(_findings.only(characters) if characters else _findings))
 
 
 @st.cache_resource(max_entries=6, show_spinner="Writing the report…")

@@ -5,13 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 import streamlit as st
-from PIL import Image
 
 from core.arrays import FloatArray
 from core.errors import BadFileError, InkatlasError
-from core.report.evidence import image_uri
 from core.scans.kohonen import train_codebook
-from core.scans.writing import MARGIN
 from core.workspace import jobs, verifiers
 from core.workspace.verifiers import Source
 from core.writers import training
@@ -21,8 +18,6 @@ from core.writers.methods import METHODS
 from core.writers.verifier import Profiles, Verifier
 from pages.widgets import store, visitor
 from pages.widgets.progress import progress_bar, show_job
-
-_EXCERPT = (1500, 420)  # pixels of a page's writing
 
 
 def source(source_id: str) -> Source:
@@ -91,11 +86,6 @@ def codebook(reference: Source | None, documents: Sequence[Document]) -> FloatAr
     return _own_codebook([each.key for each in documents], documents)
 
 
-def excerpt(document: Document) -> str:
-    """The first lines of a page's writing."""
-    return _excerpt(document.key, document)
-
-
 @st.cache_resource(max_entries=6, show_spinner="Opening the documents…")
 def _source(stamp: str, source_id: str) -> Source:
     return verifiers.stored_source(store.workspace(), source_id)
@@ -134,12 +124,3 @@ def _content(key: str, _document: Document) -> Content:
 @st.cache_resource(max_entries=3, show_spinner=False)
 def _held(key: str) -> tuple[threading.Lock, dict[str, Profiles | None]]:
     return threading.Lock(), {}
-
-
-@st.cache_resource(max_entries=256, show_spinner=False)
-def _excerpt(key: str, _document: Document) -> str:
-    start, (width, height) = MARGIN - 16, _EXCERPT
-    part = content(_document).writing.picture()[start : start + height, start : start + width]
-    whole = Image.new("L", _EXCERPT, 255)
-    whole.paste(Image.fromarray(255 - part))
-    return image_uri(whole.reduce(2))
