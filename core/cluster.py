@@ -27,6 +27,8 @@ try:
     import cloudpickle  # type: ignore[import-untyped]
     import dask
     import distributed
+    from distributed.comm.addressing import get_address_host
+    from distributed.utils import get_ip
 except ImportError as missing:
     raise InkatlasError('A cluster needs Dask. Run `pip install "dask[distributed]"`.') from missing
 
@@ -61,7 +63,7 @@ def work_for(address: str, threads: int, joined: Callable[[], None]) -> None:
     async def serve() -> None:
         try:
             # Left to itself, Dask listens on every interface.
-            host = distributed.utils.get_ip(distributed.comm.get_address_host(address))
+            host = get_ip(get_address_host(address))
             worker = await distributed.Worker(
                 address,
                 host=host,
@@ -83,7 +85,8 @@ def _results(
     client: distributed.Client, address: str, work: Callable[[Any], Any], items: Sequence[Any]
 ) -> Iterator[tuple[int, Any]]:
     """Only a few items are on their way at a time, so none of the machines holds them all."""
-    waiting, sent = enumerate(items), {}
+    waiting = enumerate(items)
+    sent: dict[distributed.Future[Any], int] = {}
     try:
         task = cloudpickle.dumps(partial(_run, _code(), _Sealed(cloudpickle.dumps(work))))
         shared = client.submit(pickle.loads, task, pure=False)

@@ -36,7 +36,7 @@ def measure(
     if ink.images is None:
         warped = cdist_dtw(plain_paths(ink, samples[few]))
         by_dtw = _silhouettes([g[few] for g in stages], lambda cells: warped @ _belongs(cells))
-    same = np.array_equal(*stages)
+    same = np.array_equal(stages[0], stages[1])
     classic = [
         (calinski_harabasz(codes, g), davies_bouldin(codes, g), writer_agreement(g, writers))
         for g in stages[: 2 - same]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import fields
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -104,10 +105,10 @@ def _load(workspace: Workspace, verifier: Verifier, table: _Table) -> None:
     with workspace.transaction() as db:
         rows = db.sql(query, params=[verifier.key, " ".join(table.rows)])
         for batch in rows.to_arrow_reader(_LOADED_AT_ONCE):
-            columns = (
+            columns: list[Any] = [
                 (_vectors if each.name in _VECTORS else arrow.to_numpy)(batch[each.name])
                 for each in fields(Profiles)
-            )
+            ]
             table.fill(batch["key"].to_pylist(), Profiles(*columns))
 
 
