@@ -21,11 +21,12 @@ _MOST_CONFUSED = 64
 def loss_curves(losses: Sequence[Losses] | FloatArray) -> alt.Chart:
     rows = pd.DataFrame(np.array(losses), columns=["Training", "Validation"])
     rows = rows.assign(Epoch=rows.index + 1).melt("Epoch", var_name="Samples", value_name="Loss")
+    ticks = list(range(1, len(losses) + 1, len(losses) // 12 + 1))
     return (
         alt.Chart(rows, height=240)
         .mark_line(point=True)
         .encode(
-            alt.X("Epoch:Q", axis=alt.Axis(format="d", tickMinStep=1), scale={"zero": False}),
+            alt.X("Epoch:Q", axis=alt.Axis(format="d", values=ticks), scale={"zero": False}),
             alt.Y("Loss:Q", scale=alt.Scale(type="log", nice=False), title="Mean squared error"),
             alt.Color("Samples:N", scale={"range": COLOURS[:2]}, legend=_top_legend()),
             tooltip=["Epoch:Q", "Samples:N", alt.Tooltip("Loss:Q", format=".5f")],

@@ -114,7 +114,7 @@ def tippett(results: Mapping[str, Result]) -> alt.Chart | None:
             alt.X("x:Q", title="log₁₀ of the likelihood ratio"),
             alt.Y("y:Q", title="Share of pairs with a higher one", axis={"format": ".0%"}),
             _by_method(results),
-            alt.StrokeDash("Pairs by:N", scale={"domain": _KINDS}, legend=None),
+            alt.StrokeDash("Pairs by:N", scale={"domain": _KINDS}, legend=_legend()),
         )
     )
 

@@ -24,7 +24,7 @@ from core.writers.verifier import Verifier
 QUESTIONED, KNOWN = (59, 125, 196), (232, 130, 30)  # the two sides' colours everywhere
 
 _EXCERPT = (1500, 420)  # pixels of a page's writing
-_UNREADABLE = 24  # times smaller, which leaves a letter two pixels high
+_UNREADABLE = 32  # times smaller, which leaves a letter a pixel or two high
 _FRAGMENTS = 8
 _MOST_COMPARED = 3_000  # graphemes a side
 _CHARACTERS = 48

@@ -67,8 +67,9 @@ class Verdict:
 
     @property
     def ratio(self) -> str:
+        """Not "1 in 8", which reads as a chance."""
         odds = times(self.log10_lr or 0)
-        return f"{odds:,g}" if (self.log10_lr or 0) >= 0 else f"1 in {odds:,g}"
+        return f"{odds:,g}" if (self.log10_lr or 0) >= 0 else f"1 to {odds:,g}"
 
     def __str__(self) -> str:
         return f"{self.heading}. {self.sentence} Similarity: {self.score:.2f}."
