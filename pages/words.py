@@ -57,7 +57,8 @@ def show_summary(dataset: Dataset, review: Review) -> None:
 
 
 def show_review(dataset: Dataset, review: Review) -> None:
-    show_summary(dataset, review)
+    with st.container():
+        show_summary(dataset, review)
     with st.container(
         horizontal=True, horizontal_alignment="distribute", vertical_alignment="bottom"
     ):

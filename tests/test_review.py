@@ -86,6 +86,8 @@ def test_a_moved_cut_replaces_two_letters_until_it_is_undone(workspace, cut):
 
 def test_a_retyped_line_is_cut_again_and_exports_as_it_stands(workspace, cut, cli, tmp_path):
     line = line_of(workspace, 2)
+    with pytest.raises(InkatlasError, match="Type what"):
+        line.retyped(" ")
     words.correct(workspace, cut.id, line, line.retyped("jumps over"), np.ones(9, bool))
     assert line_of(workspace, 2).text == "jumps over"
     wanted = in_styles(workspace)
@@ -93,7 +95,7 @@ def test_a_retyped_line_is_cut_again_and_exports_as_it_stands(workspace, cut, cl
     cli("import", tmp_path / "all.csv", "--name", "Again")
     assert line_of(workspace, 2).text == "jumps over"
     assert in_styles(workspace) == wanted
-    assert len(review_of(workspace).characters()) == 33
+    assert state(workspace)[0].samples == len(review_of(workspace).characters()) == 33
 
 
 @pytest.mark.parametrize("owners", [[], [0], ["a"], None])
@@ -116,7 +118,9 @@ def test_words_go_from_upload_to_styles_and_are_corrected(page, written, workspa
     click(page, "Cut it again")
     shows(page, "No letter is doubtful")
     click(page, "All", "radio")
-    first = page.locator(".line").first
+    first, unsaved = page.locator(".line").first, page.locator(".line").nth(1)
+    unsaved.get_by_role("button", name="i", exact=True).click()
+    unsaved.get_by_role("button", name="Leave it out").click()
     first.get_by_role("button", name="u", exact=True).click()
     m = first.locator("path").nth(2)
     for length in (0, 0.3):
@@ -134,6 +138,7 @@ def test_words_go_from_upload_to_styles_and_are_corrected(page, written, workspa
     first.get_by_role("button", name="Save").click()
     idle(page)
     expect(first.get_by_role("button", name="Save")).to_be_hidden()
+    expect(unsaved.get_by_role("button", name="i, doubtful")).to_be_focused()
     after = line_of(workspace, 0).cuts.owners
     assert set(zip(before[before != after], after[before != after], strict=True)) == {(2, 1)}
     click(page, "Undo")

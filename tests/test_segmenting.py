@@ -87,6 +87,19 @@ def test_a_wrong_letter_in_the_text_is_doubtful(demo):
     assert np.flatnonzero(cuts_of(ink).confidence < CONFIDENT).tolist() == [6]
 
 
+def test_the_wrong_text_gives_hardly_a_confident_letter(demo):
+    wrong = segment(lettered(demo, "jumps over a dog", "whale thinking by")[0])
+    assert wrong.held_back.mean() >= 0.9
+    assert segment(Ink.from_strokes([[np.zeros((1, 2))]], label=["abc def"])).held_back.all()
+
+
+def test_the_user_s_columns_are_kept_and_invisible_marks_take_no_ink(demo):
+    ink, _ = lettered(demo, "fox", "\ufefff\u200box")
+    cut = segment(ink.with_fields(word=np.array(["W7"], object)))
+    assert cut.fields["label"].tolist() == [*"fox"]
+    assert (set(cut.fields["word"]), set(cut.fields["source word"])) == ({"1"}, {"W7"})
+
+
 def test_a_glitch_costs_one_character_and_not_the_page(demo):
     ink, truth = lettered(demo, PAGE)
     glitch = ink.stroke_offsets[9] + 3

@@ -80,7 +80,7 @@ def is_path(source: str) -> bool:
 
 def _stored(args: argparse.Namespace, source: str) -> InkFile:
     """A dataset comes with the labels that were given or corrected by hand."""
-    from core.curation.labels import relabelled
+    from core.curation.labels import as_it_stands
     from core.workspace.database import Workspace
     from core.workspace.datasets import load_ink
     from core.workspace.edits import load_edits
@@ -88,7 +88,7 @@ def _stored(args: argparse.Namespace, source: str) -> InkFile:
     if dataset := named_dataset(args, source):
         workspace = Workspace.at(args.workspace)
         imported = load_ink(workspace, dataset)
-        ink = relabelled(imported, load_edits(workspace, dataset.id))
+        ink = as_it_stands(imported, load_edits(workspace, dataset.id))
         return InkFile(dataset.name, dataset.digest if ink is imported else ink.digest, ink)
     if demo := _DEMO.fullmatch(source):
         say("The demo is synthetic handwriting.")

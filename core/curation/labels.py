@@ -24,8 +24,13 @@ def relabelled(ink: Ink, log: Sequence[Edit]) -> Ink:
     kept, cut = included(ink, log), ink.fields["cut"].copy()
     cut[kept & ink.held_back] = "checked"
     cut[~kept & (cut != "")] = "doubtful"
-    cut[~kept & ~standing(ink, log)] = "replaced"
     return ink.with_fields(cut=cut)
+
+
+def as_it_stands(ink: Ink, log: Sequence[Edit]) -> Ink:
+    """Relabelled, and without the cuts that were replaced."""
+    stands, ink = standing(ink, log), relabelled(ink, log)
+    return ink if stands.all() else ink.take(np.flatnonzero(stands))
 
 
 def included(ink: Ink, log: Sequence[Edit]) -> BoolArray:
@@ -34,7 +39,7 @@ def included(ink: Ink, log: Sequence[Edit]) -> BoolArray:
 
 def standing(ink: Ink, log: Sequence[Edit]) -> BoolArray:
     """All but the cut characters that a correction has replaced, or that are an undone one."""
-    return _switched(~np.isin(ink.field("cut"), ("corrected", "replaced")), log, ("recut",))
+    return _switched(ink.field("cut") != "corrected", log, ("recut",))
 
 
 def corrected(ink: Ink, log: Sequence[Edit]) -> Ink:

@@ -25,6 +25,7 @@ from core.errors import InkatlasError
 
 IDENTITY = ("sample", "label", "writer")
 CHANNELS = ("t", "pressure")
+CUT_FIELDS = {"cut", "confidence", "proposed", "line", "word", "pieces"}  # see docs/words.md
 MIXED = "Pen ink and images cannot share a dataset. Import them separately."
 
 
@@ -115,14 +116,14 @@ class Ink:
     @property
     def is_cut(self) -> bool:
         """Whether it holds characters that were cut from words."""
-        return {"cut", "pieces", "line", "word"} <= self.fields.keys() and self.images is None
+        return self.fields.keys() >= CUT_FIELDS and self.images is None
 
     @cached_property
     def held_back(self) -> BoolArray:
         """Characters cut from words that count only once an edit has brought them in."""
         if not self.is_cut:
             return np.zeros(len(self), bool)
-        return np.isin(self.field("cut"), ("doubtful", "corrected", "replaced"))
+        return np.isin(self.field("cut"), ("doubtful", "corrected"))
 
     @property
     def stroke_sizes(self) -> IntArray:

@@ -9,6 +9,7 @@ import numpy as np
 from core.arrays import FloatArray, IntArray, TextArray, encode, texts
 from core.errors import InkatlasError
 from core.findings import Findings
+from core.ink.collection import CUT_FIELDS
 from core.insights.usage import Usage
 
 MOST_GROUPS = 6
@@ -32,7 +33,7 @@ class Comparison:
 def writer_columns(findings: Findings) -> dict[str, dict[str, str]]:
     """The metadata that describes writers, with each writer's value, where it tells any apart."""
     ink, columns = findings.ink, {}
-    for name in ink.metadata:
+    for name in (name for name in ink.metadata if not (ink.is_cut and name in CUT_FIELDS)):
         values = ink.fields[name][findings.included].tolist()
         pairs = Counter(zip(ink.fields["writer"][findings.included].tolist(), values, strict=True))
         commonest: dict[str, tuple[str, int]] = {}
@@ -50,8 +51,6 @@ def writer_columns(findings: Findings) -> dict[str, dict[str, str]]:
 
 
 def compare_groups(findings: Findings, column: str) -> Comparison:
-    from scipy.stats import false_discovery_control
-
     usage, columns = Usage.of(findings), writer_columns(findings)
     if column not in columns:
         found = f"These do: {', '.join(columns)}." if columns else "No column does."
@@ -67,7 +66,7 @@ def compare_groups(findings: Findings, column: str) -> Comparison:
         shares = belongs @ own / writers
         middle = (shares + _Z**2 / (2 * writers)) / (1 + _Z**2 / writers)
         reach = _Z * np.sqrt(shares * (1 - shares) * writers + _Z**2 / 4) / (writers + _Z**2)
-    chance = false_discovery_control(_shuffle_test(own, totals > 0, belongs))
+    chance = _discovery_rates(_shuffle_test(own, totals > 0, belongs))
     return Comparison(groups, writers.astype(int), shares, middle - reach, middle + reach, chance)
 
 
@@ -103,3 +102,10 @@ def _shuffle_test(own: FloatArray, wrote: np.ndarray, belongs: FloatArray) -> Fl
         orders = random.permuted(np.tile(np.arange(len(own)), (each, 1)), axis=1)
         reached += (between(belongs[:, orders].transpose(1, 0, 2)) >= observed).sum(axis=0)
     return (reached + 1) / (rounds * each + 1)
+
+
+def _discovery_rates(chances: FloatArray) -> FloatArray:
+    """Benjamini and Hochberg's. Importing `scipy.stats` for it would slow a report by a tenth."""
+    order = np.argsort(-chances)
+    rates = chances[order] * len(chances) / np.arange(len(chances), 0, -1)
+    return np.minimum.accumulate(rates)[np.argsort(order)]

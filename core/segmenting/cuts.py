@@ -67,7 +67,7 @@ def cut_out(
     sample_offsets = offsets_of(np.bincount(owners[firsts])[present])
     pieces = np.split([f"{s}+{p}" for s, p in places[firsts].tolist()], sample_offsets[1:-1])
     name, confidence = sample.fields["sample"][0], cuts.confidence[present].round(3)
-    fields = {key: values.repeat(len(present)) for key, values in sample.fields.items()} | {
+    made = {
         "sample": texts(f"{name}/{number}" for number in present),
         "label": texts(picked(cuts.labels, present)),
         "cut": texts("confident" if each >= least else "doubtful" for each in confidence),
@@ -77,6 +77,9 @@ def cut_out(
         "word": texts(str(number + 1) for number in cuts.words[present]),
         "pieces": texts(map(" ".join, pieces)),
     }
+    theirs = {key: values.repeat(len(present)) for key, values in sample.fields.items()}
+    clashes = () if sample.is_cut else [key for key in sample.metadata if key in made]
+    fields = theirs | made | {f"source {key}": theirs[key] for key in clashes}
     return replace(
         sample,
         xy=sample.xy[order],

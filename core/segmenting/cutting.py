@@ -11,7 +11,7 @@ from core.parallel import map_threads
 from core.progress import Progress, silent
 from core.recognition.networks import one_thread
 from core.segmenting import aligning, late
-from core.segmenting.confidence import clues, confidence_of
+from core.segmenting.confidence import clues, confidence_of, in_company
 from core.segmenting.cuts import CONFIDENT, Cuts, cut_out
 from core.segmenting.frames import Frames, frames_of
 from core.segmenting.glitches import calmed
@@ -59,11 +59,13 @@ def cut_all(ink: Ink, network: Network | None = None, progress: Progress = silen
 
 
 def cut(sample: Ink, network: Network) -> Cuts:
-    text = sample.fields["label"][0].strip()
+    text = sample.fields["label"][0]
     _check(sample, len(text) <= MOST_CHARACTERS and len(sample.stroke_sizes) <= MOST_STROKES)
     calm = calmed(sample.xy, sample.stroke_offsets)
     page = _Page(_lines(replace(sample, xy=calm), network))
-    labels, words = characters_of(text or aligning.proposed(page.opinions, page.stroke_offsets))
+    labels, words = characters_of(text)
+    if untranscribed := not labels:
+        labels, words = characters_of(aligning.proposed(page.opinions, page.stroke_offsets))
     lengths = network.lengths.numpy()[[NUMBERS[sign_of(label)] for label in labels]]
     owners, signs, confidence, lines = page.share_out(labels, words, lengths)
 
@@ -80,7 +82,7 @@ def cut(sample: Ink, network: Network) -> Cuts:
         np.append(confidence, np.zeros(extra)),
     )
     cuts.confidence[cuts.owners[(calm != sample.xy).any(axis=1)]] = 0
-    return cuts if text else with_proposals(sample, cuts, signs)
+    return with_proposals(sample, cuts, signs) if untranscribed else cuts
 
 
 class _Page:
@@ -119,6 +121,7 @@ class _Page:
             found = clues(sureness[present], np.array(fits), stretch / np.median(stretch), added)
             confidence[present] = confidence_of(found) * (lines[present] < 0)  # 0 if on two lines
             lines[present] = number
+        confidence = in_company(confidence, lines, np.array(words))
         return owners, signs, confidence, np.maximum.accumulate(lines).clip(0)
 
 

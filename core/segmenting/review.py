@@ -17,6 +17,7 @@ from core.curation.labels import included, relabelled, standing
 from core.errors import InkatlasError
 from core.ink.collection import Ink
 from core.segmenting.cuts import Cuts, cut_out, spelled
+from core.segmenting.signs import characters_of
 
 _PIECE = re.compile(r"([0-9]{1,9})\+([0-9]{1,9})")
 _NUMBER = re.compile(r"[0-9]{1,9}")
@@ -47,6 +48,8 @@ class Line:
         """Cut again, with another transcription."""
         from core.segmenting.cutting import cut_all
 
+        if not characters_of(text)[0]:
+            raise InkatlasError("Type what the line says. Nothing was changed.")
         (cuts,) = cut_all(self.ink.with_fields(label=texts([text])))
         line = np.full(len(cuts.labels), self.cuts.lines[0])
         return replace(cuts, words=cuts.words + self.cuts.words[0], lines=line)

@@ -22,7 +22,8 @@ def characters_of(text: str) -> tuple[list[str], list[int]]:
     """A transcription's characters, each with its accents, and the number of each one's word."""
     characters: list[str] = []
     words: list[int] = []
-    for number, word in enumerate(text.split()):
+    visible = "".join(code for code in text if unicodedata.category(code) != "Cf")
+    for number, word in enumerate(visible.split()):
         for place, code in enumerate(word):
             if place and unicodedata.category(code) in ("Mn", "Me"):
                 characters[-1] += code

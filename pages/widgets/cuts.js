@@ -2,6 +2,8 @@
 const COLOURS = ["#2f8fd6", "#e06a10", "#0fa37a", "#c86fa6", "currentColor"];
 const [HEIGHT, MARGIN, BRUSH] = [104, 8, 14]; // pixels
 const SVG = "http://www.w3.org/2000/svg";
+// Saving one line draws the page again, which must not cost the others their unsaved changes.
+const shared = (window.inkatlasCuts ??= { drafts: new Map(), roots: [] });
 
 export default function ({ data, parentElement, setTriggerValue }) {
   const one = (selector) => parentElement.querySelector(selector);
@@ -13,7 +15,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
   let stroke = -1;
   const strokes = points.map((_, i) => (stroke += lifts.has(i)));
   const where = (test) => points.flatMap((_, i) => (test(i) ? [i] : []));
-  let [owners, kept, chosen] = [[...data.owners], [...data.kept], null];
+  let [owners, kept, chosen] = shared.drafts.get(data.key) ?? [[...data.owners], [...data.kept], null];
+  shared.roots = [...shared.roots.filter((each) => each.isConnected), root];
 
   const [wide, high] = data.size;
   const zoom = Math.min(HEIGHT / high, 1400 / wide);
@@ -39,6 +42,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   });
 
   function draw() {
+    shared.drafts.set(data.key, [owners, kept, chosen]);
     const drawn = labels.map(() => "");
     points.forEach((point, i) => {
       const fresh = lifts.has(i) || owners[i - 1] !== owners[i];
@@ -79,6 +83,25 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const nearest = (places, to) => places.reduce((best, i) => (gap(i, to) < gap(best, to) ? i : best), places[0]);
   const step = (own) => Math.max(Math.round(own.length / 12), 1);
 
+  const strokeOf = (at) => where((i) => strokes[i] === strokes[at]);
+  const length = (places) => places.reduce((sum, i) => sum + (lifts.has(i) ? 0 : gap(i, points[i - 1])), 0);
+
+  // A whole stroke that is the lesser part of its letter, or that has no letter.
+  function isMark(at) {
+    const [stroke, owner] = [strokeOf(at), owners[at]];
+    const lesser = 2 * length(stroke) < length(where((i) => owners[i] === owner));
+    return owner !== chosen && stroke.every((i) => owners[i] === owner) && (lesser || !labels[owner]);
+  }
+
+  function send(change) {
+    shared.drafts.delete(data.key);
+    setTriggerValue("change", change);
+    const top = (each) => each.getBoundingClientRect().top;
+    const others = shared.roots.filter((each) => each.isConnected && each !== root).sort((a, b) => top(a) - top(b));
+    const next = others.find((each) => top(each) > top(root)) ?? others.at(-1);
+    next?.querySelector(".letters [tabindex='0']").focus({ preventScroll: true });
+  }
+
   function under(event, near = () => true) {
     const matrix = svg.getScreenCTM();
     const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(matrix.inverse());
@@ -106,8 +129,9 @@ export default function ({ data, parentElement, setTriggerValue }) {
   svg.onpointerup = () => {
     if (pressed && !pressed.dragged && last !== null) {
       const own = where((i) => strokes[i] === strokes[last] && owners[i] === chosen);
-      const piece = where((i) => strokes[i] === strokes[last] && owners[i] === owners[last]);
-      give(own.length ? span(last, last < own[0] ? own[0] : own.at(-1)) : piece);
+      if (isMark(last)) give(strokeOf(last));
+      else if (own.length && Math.abs(owners[last] - chosen) === 1) give(span(last, last < own[0] ? own[0] : own.at(-1)));
+      else choose(owners[last]);
     }
     pressed = null;
   };
@@ -121,14 +145,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
       if (own[0] > 0) give(own.slice(0, step(own)), owners[own[0] - 1]);
     },
     mark(own) {
-      const size = (test) => where(test).length;
-      const marks = data.lifts.filter((first) => {
-        const whole = size((i) => strokes[i] === strokes[first]);
-        const alone = size((i) => strokes[i] === strokes[first] && owners[i] === owners[first]) === whole;
-        return owners[first] !== chosen && alone && 2 * whole <= size((i) => owners[i] === owners[first]);
-      });
-      const first = own.length ? nearest(marks, points[own[own.length >> 1]]) : undefined;
-      give(where((i) => strokes[i] === strokes[first]));
+      if (own.length) give(strokeOf(nearest(data.lifts.filter(isMark), points[own[own.length >> 1]])));
     },
     keep() {
       kept[chosen] = !kept[chosen];
@@ -139,8 +156,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
       choose(null);
       one(".letters [tabindex='0']").focus();
     },
-    save: () => setTriggerValue("change", { owners, kept }),
-    accept: () => setTriggerValue("change", { owners, kept: labels.map(Boolean) }),
+    save: () => (`${[owners, kept]}` === `${[data.owners, data.kept]}` ? actions.cancel() : send({ owners, kept })),
+    accept: () => send({ owners, kept: labels.map(Boolean) }),
     retype() {
       actions.cancel();
       form.hidden = false;
@@ -151,6 +168,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   root.onclick = ({ target }) => actions[target.dataset.do]?.(where((i) => owners[i] === chosen));
   root.onkeydown = (event) => {
     if (event.key === "Escape") return actions.cancel();
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) return actions.save();
     const next = letters[letters.indexOf(event.target) + { ArrowLeft: -1, ArrowRight: 1 }[event.key]];
     if (!next || !letters.includes(event.target)) return;
     next.click();
@@ -158,7 +176,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   };
   form.onsubmit = (event) => {
     event.preventDefault();
-    setTriggerValue("change", { text: form.elements[0].value });
+    send({ text: form.elements[0].value });
   };
   draw();
 }

@@ -32,11 +32,12 @@ _HTML = """
       <button data-do="mark">Take the nearest dot</button>
       <button data-do="keep"></button>
       <button data-do="cancel">Cancel</button>
-      <button data-do="save" class="primary">Save</button>
+      <button data-do="save" class="primary" title="Ctrl+Enter">Save</button>
     </span>
   </div>
   <form hidden>
-    <input dir="auto" maxlength="2000" required aria-label="What the line says">
+    <input dir="auto" pattern=".*[^ ].*"
+      maxlength="2000" required aria-label="What the line says">
     <button type="button" data-do="cancel">Cancel</button>
     <button class="primary">Cut it again</button>
   </form>
@@ -72,6 +73,7 @@ def show_line(dataset: Dataset, line: Line) -> None:
     scale = _GRID / max(np.ptp(calm, axis=0).max(), 1e-300)
     xy = ((line.ink.xy - calm.min(axis=0)) * scale).clip(-9 * _GRID, 9 * _GRID)
     data = {
+        "key": key,
         "points": xy.round().astype(int).tolist(),
         "size": (np.ptp(calm, axis=0) * scale).clip(1).tolist(),
         "lifts": line.ink.stroke_offsets[:-1].tolist(),

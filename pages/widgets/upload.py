@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
@@ -14,7 +15,7 @@ from core.report.wording import count
 from core.styles.settings import AtlasSettings
 from core.workspace import datasets, words
 from pages.widgets import hints, selection, store
-from pages.widgets.preview import preview, summary
+from pages.widgets.preview import is_writing, preview, summary
 from pages.widgets.progress import progress_bar
 from pages.widgets.sheet import sheet
 from pages.widgets.text import plain
@@ -149,11 +150,13 @@ def _is_to_be_cut(ink: Ink) -> bool:
     labels = ink.characters
     if ink.images is not None or all(len(label) == 1 for label in labels):
         return False
-    worded = sum(len(samples) for label, samples in labels.items() if len(label.split()) > 2)
+    # A label of a word or two may name a drawing, so only the user can say that it is a text.
+    worded = [each for label, each in labels.items() if len(label.split()) not in (1, 2)]
+    likely = 2 * sum(map(len, worded)) > len(ink) and is_writing(ink, np.concatenate(worded))
     return st.radio(
         "What is each sample?",
         (False, True),
-        int(2 * worded > len(ink)),
+        int(likely),
         ("One character or sign", "Words or lines").__getitem__,
         key=f"cutting_{st.session_state[_ROUND]}",
         horizontal=True,
