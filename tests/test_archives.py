@@ -14,7 +14,7 @@ def test_a_zip_is_told_by_its_content(tmp_path, name):
     (tmp_path / name).write_bytes(zipped({"word/a.csv": TABLE, "word/a.csv~": "x,y\n1,2"}))
     for source in (tmp_path, tmp_path / name):
         reading = read_sources([source])
-        assert reading.rejected == []
+        assert reading.rejected == [] and not read_sources([source], ["*.txt"]).files
         assert_same_ink(reading.ink, ink_of(TABLE))
     assert_same_ink(ink_of(zipped({name: zipped({"a.csv": TABLE})})), ink_of(TABLE))
 

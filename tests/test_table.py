@@ -170,3 +170,10 @@ def test_written_ink_reads_back_the_same(suffix, small, tmp_path):
     ink = Ink.join([small, awkward])
     write_ink(ink, tmp_path / f"ink{suffix}")
     assert_same_ink(read_sources([tmp_path / f"ink{suffix}"]).ink, ink)
+
+
+@pytest.mark.parametrize("separator", ",\t")
+@pytest.mark.parametrize("rows", [2, 4])
+def test_bare_quotation_marks_as_labels_are_named_and_lose_no_point(separator, rows):
+    table = "sample,label,x,y\n" + 'a,",1,2\n' * rows + "b,c,1,2\n"
+    assert "line 2: a quotation mark opens here" in reason(table.replace(",", separator))

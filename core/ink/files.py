@@ -51,6 +51,7 @@ class Files:
     loaders: dict[str, Loader] = field(default_factory=dict)
     included: dict[str, Any] = field(default_factory=dict)  # parts of other files, as parsed
     noted: dict[str, Any] = field(default_factory=dict)  # what readers worked out about them all
+    members: set[str] = field(default_factory=set)  # the names that came out of a ZIP
     unpacked: int = 0
     copies: Counter[str] = field(default_factory=Counter)  # of each name that was taken
 
@@ -111,6 +112,7 @@ class Files:
         for member in sorted(archive.infolist(), key=lambda member: member.filename):
             name = member.filename.replace("\\", "/")
             if not name.endswith("/") and not is_clutter(name):
+                self.members.add(prefix + name)
                 peek = partial(_start_of, archive, member)
                 self.add(prefix + name, partial(archive.read, member), depth, peek)
 

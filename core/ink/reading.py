@@ -211,7 +211,8 @@ def open_sources(sources: Sequence[Path | Upload], reading: Reading) -> Iterator
     files = Files("")
     for source in singles:
         name = next(names) if isinstance(source, Path) else source.name
-        files.add(name, _loader(source))
+        peek = partial(read_file, source, 4) if isinstance(source, Path) else None
+        files.add(name, _loader(source), peek=peek)
         if isinstance(source, Path):
             files.noted["folder"] = source.absolute().as_posix().removesuffix(name).rstrip("/")
     yield files
@@ -223,7 +224,8 @@ def _loader(source: Path | Upload) -> Loader:
 
 def is_picked(name: str, files: Files, only: Sequence[str]) -> bool:
     spellings = (name, f"{files.name}/{name}")
-    return not (only and files.name) or any(fnmatchcase(s, g) for s in spellings for g in only)
+    inside = files.name or name in files.members
+    return not (only and inside) or any(fnmatchcase(s, g) for s in spellings for g in only)
 
 
 def _loose_tables(sources: Sequence[Path | Upload]) -> list[Path | Upload]:

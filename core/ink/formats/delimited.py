@@ -232,6 +232,7 @@ def _line_breaks(cells: pa.Table, lines: IntArray, separator: str) -> IntArray:
         + rf"\x{ord(separator):02x}".join(parts[: last + 1])
         + rf"(\x{ord(separator):02x}|\r?\n|$)"
     )
+    edge = rf"[\r\n\x{ord(separator):02x}]"
     breaks, swallowed = np.zeros(len(cells), np.int64), np.zeros(len(cells), bool)
     for column in cells.columns:
         if not pa.types.is_floating(column.type):
@@ -239,9 +240,14 @@ def _line_breaks(cells: pa.Table, lines: IntArray, separator: str) -> IntArray:
             found = arrow.to_numpy(pc.count_substring(column, "\n"))
             if found.any():
                 swallowed |= arrow.to_numpy(pc.match_substring_regex(column, row))
+                # Two bare marks as labels take in the end of one row and the start of another.
+                parted = arrow.to_numpy(pc.count_substring(column, separator))
+                bare = arrow.to_numpy(pc.match_substring_regex(column, rf"(?s)^{edge}.*{edge}$"))
+                swallowed |= bare & (found > 0) & (parted == found * (cells.num_columns - 1))
                 breaks += found
     lines = lines + np.cumsum(breaks) - breaks
     if swallowed.any():
         cause = "a quotation mark opens here and takes in the rows below. Close or delete it."
+        cause += ' As a label, write it as """".'
         raise BadFileError(cause, lines[swallowed.argmax()])
     return lines
