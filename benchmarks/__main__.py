@@ -10,6 +10,7 @@ NAMES = (
     "importing",
     "segmenting",
     "reports",
+    "scale",
     "dtw",
     "letters",
     "unipen",
