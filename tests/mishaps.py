@@ -76,6 +76,10 @@ def command(folder, *arguments):
     return run([*map(str, arguments), "--workspace", str(folder)])
 
 
+def call(function, *arguments):
+    function(*arguments)
+
+
 def work(job):
     worker.main("styles", job)
 
@@ -107,13 +111,13 @@ def tell_of_writes(phase):
     @contextmanager
     def told(workspace):
         with locked(workspace):
-            phase.value, before = BEFORE, workspace.stamp()
+            phase.value = BEFORE
             parent.send(None)
             parent.recv()
             phase.value, start = INSIDE, time.perf_counter()
             yield
             phase.value = AFTER
-            parent.send((time.perf_counter() - start, workspace.stamp() != before))
+            parent.send(time.perf_counter() - start)
             parent.recv()
 
     Workspace._locked = told

@@ -51,8 +51,15 @@ def examples(workspace):
 
 
 @pytest.fixture
-def dataset(workspace):
-    """With something of everything that can come from it, and a backup of that."""
+def dataset(workspace, filled):
+    shutil.copytree(filled[0].folder, workspace.folder)
+    return filled[1]
+
+
+@pytest.fixture(scope="module")
+def filled(tmp_path_factory):
+    """A dataset with something of everything that can come from it, and a backup of that."""
+    workspace = Workspace(tmp_path_factory.mktemp("filled"))
     dataset, _ = datasets.import_ink(workspace, "Ink", as_reading(INK))
     run, _ = runs.ensure_run(workspace, dataset, AtlasSettings(), lambda: INK)
     runs.save_map(workspace, run.id, "UMAP", "a", np.zeros((40, 2)))
@@ -69,7 +76,7 @@ def dataset(workspace):
     for name in ("backup-format-1.duckdb", "new.duckdb", "workspace.duckdb.tmp/spilled"):
         (workspace.folder / name).parent.mkdir(exist_ok=True)
         shutil.copyfile(workspace.file, workspace.folder / name)
-    return dataset
+    return workspace, dataset
 
 
 def test_a_dataset_goes_with_its_catalogue_lessons_jobs_and_backups(cli, workspace, dataset):
@@ -133,8 +140,8 @@ def test_edits_follow_their_samples(workspace, dataset):
         edit("threshold", [], text="2"),
         edit("exclude", [7]),
     ]
-    for each in made:
-        edits.add_edits(workspace, dataset.id, each)
+    for action in (made[:-1], made[-1:]):
+        edits.add_edits(workspace, dataset.id, *action)
     edits.set_undone(workspace, edits.load_edits(workspace, dataset.id)[-1], True)
     before = edits.load_corrected(workspace, dataset)
     assert "3 edits" in str(deleting.foresee(workspace, [dataset.id], "hand-1"))
@@ -188,24 +195,22 @@ def test_everywhere_covers_crops_boxed_letters_and_a_file_of_several_writers(
     assert "still in “Case” and “Crops”" in cli("delete", "Pen", "--writer", "hand-1", "--yes")[2]
     assert "4 samples and 1 page" in cli("delete", "--writer", "hand-1", "--everywhere", "--yes")[2]
     assert (anywhere(workspace, *traces), examples(workspace)) == ([], 8)
-    left = [pages.load_page(workspace, p) for p in pages.list_pages(workspace, collection.id)]
+    (case,) = pages.list_collections(workspace)
+    assert (case.name, case.id != collection.id) == ("Case", True)
+    left = [pages.load_page(workspace, page) for page in pages.list_pages(workspace, case.id)]
     np.testing.assert_array_equal([grey_of(page) for page in left], noise[[0, 2]])
     assert cli("delete", "Case", "--yes")[0] == 0
     assert not rows(workspace).keys() & {"collections", "pages", "page_files"}
 
 
-@pytest.mark.parametrize(
-    ("arguments", "status", "words"),
-    [
+def test_an_unclear_request_deletes_nothing(cli, workspace, dataset):
+    for arguments, status, words in (
         (["Other"], 1, "no dataset or collection “Other”. There is “Ink”"),
         (["Ink", "--writer", "hand"], 1, "no writer “hand” in “Ink”"),
         (["Ink", "--writer", ""], 1, "Say which writer"),
         (["--everywhere"], 2, "give NAME"),
         (["Ink", "--writer", "hand-1", "--everywhere"], 2, "give NAME"),
-    ],
-)
-def test_an_unclear_request_deletes_nothing(cli, workspace, arguments, status, words):
-    dataset, _ = datasets.import_ink(workspace, "Ink", as_reading(INK))
-    result = cli("delete", *arguments, "--yes")
-    assert (result[0], words in result[2]) == (status, True)
+    ):
+        result = cli("delete", *arguments, "--yes")
+        assert (result[0], words in result[2]) == (status, True)
     assert datasets.list_datasets(workspace) == [dataset]

@@ -1,11 +1,12 @@
 """Whatever happens, the workspace is as it was before a change or as it is after it."""
 
+import io
 import shutil
 import signal
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import cycle
 from pathlib import Path
 
 import duckdb
@@ -19,6 +20,7 @@ from core.ink.writing import write_ink
 from core.output import write_file
 from core.styles.settings import AtlasSettings
 from core.workspace import datasets, deleting, edits, jobs, runs, schema
+from core.workspace.bundles.merging import open_bundle
 from core.workspace.bundles.packing import pack
 from core.workspace.database import Workspace
 from tests import mishaps
@@ -26,7 +28,7 @@ from tests.helpers import as_reading, wait_until
 from tests.mishaps import BEFORE, INSIDE, Child, command, fill_disk, job_for, scribbles, work
 
 INCIDENTAL = "dataset|created|asked|seconds"
-KILLS = {"import": 15, "training": 15, "curation": 14, "restore": 6, "deletion": 6}
+KILLS = {"training": 12, "restore": 6, "import": 16, "curation": 16, "deletion": 4}
 
 
 def contents(workspace):
@@ -88,70 +90,92 @@ def changes(home, folder):
     }
 
 
-def watched(change, stop_at=None):
-    """The child, once it is let into its transaction `stop_at`, else all transactions' reports."""
+def writes(home, workspace, dataset):
+    """What the commands and the worker call, without all the reading that they do first."""
+    ink = partial(scribbles, 40)
+    return {
+        "import": (datasets.import_ink, workspace, "Ink", as_reading(scribbles(200, 2), "more")),
+        "training": (runs.ensure_run, workspace, dataset, AtlasSettings(seed=1), ink),
+        "curation": (edits.add_edits, workspace, dataset.id, note(1), note(2)),
+        "restore": (open_bundle, workspace, io.BytesIO((home / "sent.inkatlas").read_bytes())),
+        "deletion": (deleting.delete, workspace, [dataset.id], "hand-1"),
+    }
+
+
+def watched(call, stop_at=None):
+    """The child, once it is let into its transaction `stop_at`, else how long each one took."""
     phase = mishaps.FORKS.RawValue("b")
-    child, reports = Child(partial(mishaps.tell_of_writes, phase), change), []
+    child, reports = Child(partial(mishaps.tell_of_writes, phase), partial(mishaps.call, *call)), []
     try:
         while True:
             child.pipe.send(reports.append(child.pipe.recv()))
             if divmod(len(reports), 2) == (stop_at, 1):
                 return child, phase
     except EOFError:
-        assert child.end()[0] == 0
+        assert child.end() == (0, "")
         return reports[1::2]
 
 
-@pytest.fixture(scope="module")
-def outcomes(home):
-    """For each change: the rows before and after, its last write, and how long that took."""
-    before, found = contents(Workspace(home / "first")), {}
-    for kind in changes(home, home):
-        shutil.copytree(home / "first", home / kind)
-        reports = watched(changes(home, home / kind)[kind])
-        last = max(i for i, (_, wrote) in enumerate(reports) if wrote)
-        found[kind] = before, contents(Workspace(home / kind)), last, reports[last][0]
-        assert found[kind][1] != before
-    return found
+def afresh(workspace, home):
+    shutil.rmtree(workspace.folder, ignore_errors=True)
+    shutil.copytree(home / "first", workspace.folder)
 
 
-@pytest.mark.parametrize("kind", KILLS)
-def test_kill_9_inside_a_write_leaves_all_of_it_or_none(workspace, home, outcomes, kind):
+def for_each_kind(check, folder):
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda kind: check(kind, Workspace(folder / kind)), KILLS))
+
+
+def test_kill_9_inside_a_write_leaves_all_of_it_or_none(home, workspace, dataset, tmp_path):
     """Every other moment comes after the commit has begun. One that comes late is not counted."""
-    before, after, write, seconds = outcomes[kind]
-    rng, log = np.random.default_rng(list(kind.encode())), Path(f"{workspace.file}.wal")
-    hits, logged = 0, 0
-    for committing in cycle((False, True)):
-        shutil.rmtree(workspace.folder, ignore_errors=True)
-        shutil.copytree(home / "first", workspace.folder)
-        child, phase = watched(changes(home, workspace.folder)[kind], write)
-        while phase.value == BEFORE or (committing and phase.value == INSIDE and not log.exists()):
-            time.sleep(1e-4)
-        time.sleep(rng.uniform(0, seconds / 4 if committing else seconds))
-        child.kill()
-        inside = phase.value == INSIDE
-        hits, logged = hits + inside, logged + log.exists()
-        seconds *= 1 if inside else 0.7
-        assert contents(workspace) in ((before, after) if inside else (after,))
-        if kind == "deletion" and datasets.list_datasets(workspace)[0].writers == 3:
-            assert not any(b"hand-1" in content for content in files(workspace).values())
-        if hits >= KILLS[kind] and logged:
-            break
+    before = contents(workspace)
+
+    def check(kind, workspace):
+        afresh(workspace, home)
+        call = writes(home, workspace, dataset)[kind]
+        (*earlier, seconds), after = watched(call), contents(workspace)
+        assert after != before
+        rng, log = np.random.default_rng(list(kind.encode())), Path(f"{workspace.file}.wal")
+        hits, logged, committing = 0, 0, False
+        while hits < KILLS[kind] or not logged:
+            afresh(workspace, home)
+            child, phase = watched(call, len(earlier))
+            while phase.value == BEFORE or (
+                committing and phase.value == INSIDE and not log.exists()
+            ):
+                time.sleep(1e-4)
+            time.sleep(rng.uniform(0, seconds / 4 if committing else seconds))
+            child.kill()
+            inside, committing = phase.value == INSIDE, not committing
+            hits, logged = hits + inside, logged + log.exists()
+            seconds *= 1 if inside else 0.7
+            found = contents(workspace)
+            assert found == after or (inside and found == before), kind
+            if kind == "deletion" and found == after:
+                assert not any(b"hand-1" in content for content in files(workspace).values())
+
+    for_each_kind(check, tmp_path)
 
 
-@pytest.mark.parametrize("kind", KILLS)
-def test_a_full_disk_is_explained_and_loses_nothing(workspace, home, outcomes, kind):
-    """With room for a part of the log, or for the log but not for the file that it goes into."""
-    before, after, _, _ = outcomes[kind]
-    for room in (600, 300_000):
-        shutil.rmtree(workspace.folder, ignore_errors=True)
-        shutil.copytree(home / "first", workspace.folder)
-        status, said = Child(partial(fill_disk, room), changes(home, workspace.folder)[kind]).end()
-        assert status == 0 or "The disk is full. Free some space" in said, said
-        assert status or room > 600
-        assert contents(workspace) == (before if status and "been deleted" not in said else after)
-        assert sorted(files(workspace)) == ["workspace.duckdb"]
-    assert (b"hand-1" in workspace.file.read_bytes()) == (kind != "deletion")
+def test_a_full_disk_is_explained_and_loses_nothing(home, workspace, dataset, tmp_path):
+    before = contents(workspace)
+
+    def check(kind, workspace):
+        afresh(workspace, home)
+        status, said = Child(partial(fill_disk, 600), changes(home, workspace.folder)[kind]).end()
+        assert (status, "The disk is full. Free some space" in said) == (1, True), said
+        assert contents(workspace) == before
+
+    for_each_kind(check, tmp_path)
+
+
+def test_changes_that_fit_only_in_the_log_are_kept_and_wiped_later(home, workspace, dataset):
+    full, change = partial(fill_disk, 300_000), changes(home, workspace.folder)
+    status, said = Child(full, change["curation"], change["deletion"]).end()
+    assert (status, "deleted, but not yet wiped" in said) == (1, True), said
+    (left,) = datasets.list_datasets(workspace)
+    assert [edit.text for edit in edits.load_edits(workspace, left.id)] == ["note 0", "Looped"]
+    assert [b"hand-1" in content for content in files(workspace).values()] == [False]
 
 
 def test_a_result_that_does_not_fit_leaves_the_old_file(home, tmp_path):
@@ -263,12 +287,11 @@ def test_a_newer_workspace_is_untouched_even_with_a_log(cli, workspace, dataset)
     assert (files(workspace), len(before)) == (before, 2)
 
 
-@pytest.mark.parametrize("fatal", [False, True])
-def test_a_migration_has_a_whole_backup_or_does_not_begin(workspace, dataset, fatal):
+def test_a_migration_has_a_whole_backup_or_does_not_begin(workspace, dataset):
     backup = workspace.folder / f"backup-format-{len(schema.MIGRATIONS)}.duckdb"
     migrate = mishaps.add_migration, partial(command, workspace.folder, "inspect", "Ink")
-    status, said = Child(partial(fill_disk, 100_000, fatal), *migrate).end()
-    assert status == -signal.SIGXFSZ if fatal else "The disk is full" in said
+    assert "The disk is full" in Child(partial(fill_disk, 100_000), *migrate).end()[1]
+    assert Child(partial(fill_disk, 100_000, True), *migrate).end()[0] == -signal.SIGXFSZ
     assert not backup.exists()
     Child(partial(mishaps.leave_in_the_log, workspace.file, "UPDATE edits SET text = 'late'")).end()
     assert Child(*migrate).end()[0] == 0

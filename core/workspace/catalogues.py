@@ -10,6 +10,7 @@ from core.findings import Findings
 from core.styles.catalogue import Catalogue
 from core.styles.settings import AtlasSettings, CatalogueSettings
 from core.workspace.database import Connection, Workspace
+from core.workspace.datasets import get_dataset
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,9 @@ def save_styles(workspace: Workspace, findings: Findings, name: str) -> Saved:
         if isinstance(settings, CatalogueSettings):
             by = json.loads(catalogue_file(workspace, settings.catalogue))["by"]
     built = build_catalogue(name or "Styles", findings.ink, findings.characters.values(), by)
-    return save_catalogue(workspace, built)
+    with workspace.transaction() as db:
+        get_dataset(db, findings.run.dataset)
+        return store_catalogue(db, built)
 
 
 def list_catalogues(workspace: Workspace) -> list[Saved]:

@@ -182,7 +182,8 @@ class Workspace:
                 backup.unlink()
             db.execute("CHECKPOINT")  # or the old file's log would be replayed on the new one
         spilled = self.folder / f"{self.file.name}.tmp"
-        config = _CONFIG | {"enable_external_access": True, "temp_directory": str(spilled)}
+        config: dict[str, Any] = {"enable_external_access": True, "temp_directory": str(spilled)}
+        config = _CONFIG | config
         with self._drafting(self.file) as draft, closing(duckdb.connect(config=config)) as db:
             for alias, path in (("old", self.file), ("new", draft)):
                 db.execute("ATTACH '{}' AS {}".format(str(path).replace("'", "''"), alias))

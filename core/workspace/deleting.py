@@ -73,8 +73,8 @@ def foresee(workspace: Workspace, ids: Sequence[str], writer: str | None = None)
 def delete(workspace: Workspace, ids: Sequence[str], writer: str | None = None) -> dict[str, str]:
     """These datasets and collections or, given a writer, only that writer's part of them.
 
-    Positions change in a dataset that loses a writer, so it gets a new id, and whoever still holds
-    the old one is told that it has gone. Returns the new ids by the old.
+    What loses a writer gets a new id, so that nobody who still holds the old one can save edits by
+    the old positions, or what they have learnt from that writer. Returns the new ids by the old.
     """
     renamed = {}
     with workspace.erasing() as db:
@@ -91,6 +91,10 @@ def delete(workspace: Workspace, ids: Sequence[str], writer: str | None = None) 
             for table in owned:
                 db.execute(f"DELETE FROM {table} WHERE dataset = ?", [old])
         _delete_pages(db, loss.pages)
+        for old in column(db, f"SELECT id FROM collections WHERE id {_AMONG}", touched):
+            renamed[old] = new = secrets.token_hex(4)
+            db.execute("UPDATE collections SET id = ? WHERE id = ?", [new, old])
+            db.execute("UPDATE pages SET collection = ? WHERE collection = ?", [new, old])
         for each in touched:
             db.execute("DELETE FROM derived WHERE contains(sources, ?)", [each])
         datasets.delete_orphans(db)

@@ -42,8 +42,9 @@ def traces_of(db: Connection, going: Callable[[], _Samples], staying: _Samples) 
         return Traces()
     found = {trace for part in going() for trace in _left(*part, examples, taught)}
     for part in staying if found else ():
-        wanted = ({k: v for k, v in each.items() if k in found} for each in (examples, taught))
-        found -= set(_left(*part, *wanted))
+        examples = {shape: size for shape, size in examples.items() if shape in found}
+        taught = {key: size for key, size in taught.items() if key in found}
+        found -= set(_left(*part, examples, taught))
     pruned = {key: _without(each, found) for key, each in saved.items()}
     lost = {key: _examples(saved[key]) - _examples(pruned[key]) for key in saved}
     return Traces(
