@@ -143,7 +143,7 @@ def test_kill_9_inside_a_write_leaves_all_of_it_or_none(home, workspace, dataset
             while phase.value == BEFORE or (
                 committing and phase.value == INSIDE and not log.exists()
             ):
-                time.sleep(1e-4)
+                time.sleep(5e-4)
             time.sleep(rng.uniform(0, seconds / 4 if committing else seconds))
             child.kill()
             inside, committing = phase.value == INSIDE, not committing
