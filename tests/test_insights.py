@@ -156,5 +156,7 @@ def test_only_columns_that_describe_writers_make_groups_and_ages_fall_into_third
     assert compare_groups(aged, "age").groups == ["10 to 29", "30 to 49", "50 to 69"]
     ages = [age if age < "64" else "NaN" for age in aged.ink.fields["age"]]
     assert compare_groups(with_field(findings, "age", ages), "age").groups[-1] == "46 to 63"
+    lands = np.array(["USA", "USA", "u.s.a.", "Peru"])[findings.ink.writer_codes % 4].tolist()
+    assert compare_groups(with_field(findings, "land", lands), "land").groups == ["Peru", "USA"]
     with pytest.raises(InkatlasError, match="These do: hand, age"):
         compare_groups(aged, "planted_style")

@@ -19,9 +19,7 @@ def report(args: argparse.Namespace) -> None:
     from core.report.privacy import key_table
     from core.report.sheets import write_table
 
-    if args.out.suffix.lower() not in (".html", ".htm"):
-        args.usage_error("--out has to end in .html. For a PDF, open that file and print it.")
-    sources.check_out(args)
+    sources.check_report(args)
     if args.key:
         sources.check_out(argparse.Namespace(sources=args.sources, out=args.key))
         if args.key.resolve() == args.out.resolve():

@@ -55,6 +55,12 @@ def check_out(args: argparse.Namespace, *more_sources: str) -> None:
         raise InkatlasError(f"{args.out} is a folder or one of the sources. Choose another --out.")
 
 
+def check_report(args: argparse.Namespace, *more_sources: str) -> None:
+    if args.out.suffix.lower() not in (".html", ".htm"):
+        args.usage_error("--out has to end in .html. For a PDF, open that file and print it.")
+    check_out(args, *more_sources)
+
+
 def check_out_folder(args: argparse.Namespace) -> None:
     if args.out.is_file():
         raise InkatlasError(f"{args.out} is a file, but --out has to name a folder.")

@@ -69,7 +69,7 @@ def score(args: argparse.Namespace) -> None:
 @on_cluster
 def compare(args: argparse.Namespace) -> None:
     if args.out:
-        sources.check_out(args, *args.known, *args.reference or ())
+        sources.check_report(args, *args.known, *args.reference or ())
     questioned = documents.source(args, args.sources, args.only, by_writer=False, one_hand=True)
     known = documents.source(args, args.known, one_hand=True)
     if args.out and len(questioned.documents) > 1:

@@ -72,8 +72,8 @@ def compare_groups(findings: Findings, column: str) -> Comparison:
 
 def _grouped(values: TextArray) -> TextArray:
     """Spellings joined, many numbers cut into thirds, and rare values pooled."""
-    spelling = {value.casefold(): value for value, _ in Counter(values).most_common()[::-1]}
-    values = texts(spelling[value.casefold()] for value in values)
+    spelling = {_bare(value): value for value, _ in Counter(values).most_common()[::-1]}
+    values = texts(spelling[_bare(value)] for value in values)
     common = [value for value, _ in Counter(values).most_common()]
     if len(common) <= MOST_GROUPS:
         return values
@@ -85,6 +85,11 @@ def _grouped(values: TextArray) -> TextArray:
         i: f"{numbers[thirds == i].min():g} to {numbers[thirds == i].max():g}" for i in set(thirds)
     }
     return texts(spans[third] for third in thirds)
+
+
+def _bare(value: str) -> str:
+    """The same for "USA" and "U.S.A."."""
+    return re.sub(r"(?<=[^\W\d])\.", "", value.casefold())
 
 
 def _shuffle_test(own: FloatArray, wrote: np.ndarray, belongs: FloatArray) -> FloatArray:

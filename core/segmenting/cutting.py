@@ -121,8 +121,8 @@ class _Page:
             found = clues(sureness[present], np.array(fits), stretch / np.median(stretch), added)
             confidence[present] = confidence_of(found) * (lines[present] < 0)  # 0 if on two lines
             lines[present] = number
-        confidence = in_company(confidence, lines, np.array(words))
-        return owners, signs, confidence, np.maximum.accumulate(lines).clip(0)
+        lowered = in_company(confidence, lines, np.array(words))
+        return owners, signs, lowered, np.maximum.accumulate(lines).clip(0)
 
 
 def _lines(sample: Ink, network: Network) -> list[_Line]:

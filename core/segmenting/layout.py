@@ -62,7 +62,8 @@ def lines_of(xy: FloatArray, stroke_offsets: IntArray) -> list[IntArray]:
     """
     strokes = _Strokes.of(xy, stroke_offsets)
     heights = strokes.heights
-    size = max(np.quantile(heights, 0.6, method="inverted_cdf", weights=strokes.length**0.5), 1e-4)
+    usual = np.quantile(heights, 0.6, method="inverted_cdf", weights=strokes.length**0.5)
+    size = max(float(usual), 1e-4)
     lines, marks = _gathered(strokes, size)
     lines, more = _without_slight_ones(strokes, lines, size)
     if len(lines) < 2:

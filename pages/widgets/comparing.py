@@ -57,15 +57,16 @@ def compare(source: Source, reference: Source | None, key: str, verifier: Verifi
 
 def identify(source: Source, reference: Source | None, key: str, verifier: Verifier) -> None:
     questioned = _pick_questioned(source)
-    named = [each for each in source.documents if each.writer and each is not questioned]
-    if not named:
+    named = [each for each in source.documents if each.writer]
+    if all(each is questioned for each in named):
         st.write("No other document here names its writer. Name some on the Scans page.")
         return
     writers.content(questioned)
     known, profiles = writers.profiles(key, verifier, named)
     found = identification.identify(
-        verifier, writers.profiles(key, verifier, [questioned])[1], profiles, known
+        verifier, writers.profiles(key, verifier, [questioned])[1], profiles, known, questioned
     )
+    known = [each for each in known if each is not questioned]
     order, scores = found.ranking(0), found.scores[0]
     st.subheader(plain(verdicts.identified(found, 0)), anchor=False)
     cause = Withheld(found.withheld[0])

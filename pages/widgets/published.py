@@ -9,7 +9,7 @@ from core.report import charts
 from core.report.wording import MEASURES
 from core.styles.settings import LstmSettings
 from core.workspace.datasets import Dataset
-from pages.widgets import selection, visitor
+from pages.widgets import downloads, selection, visitor
 
 
 def beside_the_thesis(dataset: Dataset, findings: Findings, letters: list[str]) -> None:
@@ -27,8 +27,15 @@ def beside_the_thesis(dataset: Dataset, findings: Findings, letters: list[str]) 
     ).astype(dict.fromkeys(published.MEASURES, float))
     titles = {key: MEASURES[key].title for key in published.MEASURES}
 
-    key = st.selectbox("Measure", list(titles), format_func=titles.__getitem__, width=320)
-    st.altair_chart(charts.before_and_after(rows.assign(Value=rows[key]), titles[key]))
+    key = st.selectbox(
+        "Measure",
+        list(titles),
+        format_func=titles.__getitem__,
+        width=320,
+        key="published_measure",
+        bind="query-params",
+    )
+    downloads.chart(charts.before_and_after(rows.assign(Value=rows[key]), titles[key]), "thesis")
     if published.follows_thesis(findings):
         st.write(
             "This run follows the thesis’s method and settings, so the figures are comparable. "

@@ -10,6 +10,7 @@ from core.arrays import FloatArray
 from core.errors import BadFileError, InkatlasError
 from core.scans.kohonen import train_codebook
 from core.workspace import jobs, verifiers
+from core.workspace.profiles import profiles_of
 from core.workspace.verifiers import Source
 from core.writers import training
 from core.writers.documents import Content, Document
@@ -18,6 +19,8 @@ from core.writers.methods import METHODS
 from core.writers.verifier import Profiles, Verifier
 from pages.widgets import store, visitor
 from pages.widgets.progress import progress_bar, show_job
+
+_Held = dict[tuple[str, ...], tuple[set[str], Profiles | None]]  # by the keys of the documents
 
 
 def source(source_id: str) -> Source:
@@ -65,18 +68,19 @@ def content(document: Document) -> Content:
 def profiles(
     key: str, verifier: Verifier, documents: Sequence[Document]
 ) -> tuple[list[Document], Profiles]:
-    """Only documents that are new to this verifier are read."""
-    lock, held = _held(key)
+    """Enrolled pages are read only once. The last answers are kept, as they can be large."""
+    lock, held = _held(key, len(documents) > 1)
+    asked = tuple(each.key for each in documents)
     with lock:
-        if new := list({each.key: each for each in documents if each.key not in held}.values()):
+        if asked not in held:
             with progress_bar() as progress:
-                read, found, _ = verifier.profile(new, progress)
-            held |= dict.fromkeys(each.key for each in new)
-            held |= {each.key: found[row : row + 1] for row, each in enumerate(read) if found}
-    read = [each for each in documents if held[each.key]]
-    if not read:
+                read, found, _ = profiles_of(store.workspace(), verifier, documents, progress)
+            held.clear()
+            held[asked] = {each.key for each in read}, found
+        readable, found = held[asked]
+    if found is None:
         raise InkatlasError("There is no writing here that can be compared.")
-    return read, Profiles.join([found for each in read if (found := held[each.key])])
+    return [each for each in documents if each.key in readable], found
 
 
 def codebook(reference: Source | None, documents: Sequence[Document]) -> FloatArray:
@@ -121,6 +125,6 @@ def _content(key: str, _document: Document) -> Content:
     return _document.read()
 
 
-@st.cache_resource(max_entries=3, show_spinner=False)
-def _held(key: str) -> tuple[threading.Lock, dict[str, Profiles | None]]:
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _held(key: str, several: bool) -> tuple[threading.Lock, _Held]:
     return threading.Lock(), {}

@@ -22,7 +22,9 @@ def add(command: Command) -> None:
     compare.add_argument("--out", type=Path, metavar="FILE", help="write a report, as HTML")
     add_words(compare)
     add_real_ids(compare)
-    compare.add_argument("--no-excerpts", action="store_true", help="hide the pages' first lines")
+    compare.add_argument(
+        "--no-excerpts", action="store_true", help="with --real-ids: hide the first lines"
+    )
     for parser in (enrol, score, compare, identify, evaluate):
         add_scheduler(parser)
     for parser in (score, identify, evaluate):
