@@ -11,7 +11,7 @@ test: .venv/requirements-dev.txt
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 bench: .venv/requirements-dev.txt
 	$(BIN)/python -m benchmarks $(ONLY)

@@ -11,6 +11,7 @@ NAMES = (
     "segmenting",
     "reports",
     "scale",
+    "memory",
     "dtw",
     "letters",
     "unipen",

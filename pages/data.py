@@ -13,7 +13,7 @@ from core.report.wording import label_text
 from core.styles.settings import AtlasSettings, CatalogueSettings
 from core.workspace import datasets, deleting, pages
 from core.workspace.datasets import Dataset
-from pages.widgets import selection, store, visitor
+from pages.widgets import downloads, selection, store, visitor
 from pages.widgets.labelling import label_clusters
 from pages.widgets.preview import preview, shortened, summary
 from pages.widgets.progress import progress_bar
@@ -76,7 +76,7 @@ def offer_deletion(dataset: Dataset, ids: list[str], writer: str | None = None) 
 
 def show_counts(sizes: dict[str, int], what: str) -> None:
     charted = dict(Counter(sizes).most_common(CHARTED)) if len(sizes) > CHARTED else sizes
-    st.altair_chart(charts.bars(list(charted), list(charted.values()), what, "Samples"))
+    downloads.chart(charts.bars(list(charted), list(charted.values()), what, "Samples"), "counts")
     if len(sizes) > CHARTED:
         st.caption(f"The chart shows the {CHARTED} largest of {len(sizes):,}.")
     st.dataframe({what: list(sizes), "Samples": list(sizes.values())}, hide_index=True)
@@ -119,7 +119,7 @@ def show_dataset(dataset: Dataset) -> None:
     titles = ["Ink", "Characters", "Writers", files_title]
     titles += ["Add labels"] * ("" in imported.characters and visitor.may_edit())
     pictures, characters, writers, files, *labels = st.tabs(
-        titles, key="data_tab", on_change="rerun"
+        titles, key="data_tab", on_change="rerun", bind="query-params"
     )
     if labels and labels[0].open:
         with labels[0]:

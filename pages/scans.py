@@ -11,7 +11,7 @@ from core.report import views
 from core.report.wording import count
 from core.scans.collection import read_pages
 from core.scans.page import Box
-from core.workspace import boxed, datasets, pages
+from core.workspace import boxed, datasets, deleting, pages
 from core.workspace.pages import Collection, StoredPage
 from pages.widgets import scans, selection, store
 from pages.widgets.progress import progress_bar
@@ -66,7 +66,7 @@ def confirm_delete(collection: Collection, page: StoredPage | None) -> None:
     st.caption("Your own files, and letters that you boxed into a dataset, are not touched.")
     if st.button("Delete", type="primary"):
         with st.spinner("Deleting…"):
-            pages.delete_pages(store.workspace(), collection.id, page.id if page else None)
+            deleting.delete_pages(store.workspace(), collection.id, page.id if page else None)
         st.rerun()
 
 

@@ -13,7 +13,7 @@ from core.access import links
 from core.access.roles import Role
 from core.errors import InkatlasError
 from core.styles.settings import AtlasSettings
-from core.workspace import datasets, edits, jobs, lessons, verifiers
+from core.workspace import datasets, deleting, edits, jobs, lessons, verifiers
 from core.workspace.collecting import Sitting
 from core.workspace.database import Workspace
 from core.workspace.jobs import Status
@@ -56,12 +56,12 @@ def test_only_editors_change_the_workspace(workspace, mine, role):
     for act in (
         lambda: datasets.import_ink(held, "Other", read(TABLE)),
         lambda: datasets.rename_dataset(held, mine.id, "Theirs"),
-        lambda: datasets.delete_dataset(held, mine.id),
+        lambda: deleting.delete(held, [mine.id]),
         lambda: edits.exclude_sample(held, mine.id, "a", 0),
         lambda: lessons.teach(held, "", ink),
         lambda: jobs.start_styles(held, mine.id, mine.digest, AtlasSettings()),
         any_statement,
-        held.rewrite,
+        lambda: deleting.delete_pages(held, "any"),
         job.cancel,
         job.dismiss,
     ):
@@ -188,5 +188,5 @@ def test_deleting_takes_what_was_learnt_from_the_same_files(workspace, small, tm
     source = verifiers.stored_source(workspace, stored.id)
     verifiers.ensure_verifier(workspace, "letters", verifiers.Source("r.csv", source.documents))
     assert verifiers.stored_keys(workspace) == {verifiers.verifier_key("letters", source)}
-    datasets.delete_dataset(workspace, stored.id)
+    deleting.delete(workspace, [stored.id])
     assert verifiers.stored_keys(workspace) == set()

@@ -18,7 +18,17 @@ from core.recognition.settings import RecogniserSettings
 from core.report import exports
 from core.scans.demo import demo_pages
 from core.styles.settings import AtlasSettings, CatalogueSettings
-from core.workspace import catalogues, datasets, edits, lessons, pages, recognisers, runs, schema
+from core.workspace import (
+    catalogues,
+    datasets,
+    deleting,
+    edits,
+    lessons,
+    pages,
+    recognisers,
+    runs,
+    schema,
+)
 from core.workspace.bundles import layout
 from core.workspace.bundles.merging import open_bundle
 from core.workspace.bundles.packing import pack
@@ -174,7 +184,7 @@ def test_restoring_over_later_work_keeps_both(home, backup, workspace):
     (dataset,) = (each for each in datasets.list_datasets(workspace) if each.id == copy.id)
     assert recognisers.ensure_recogniser(workspace, dataset, RecogniserSettings(), None)[1]
     edits.set_undone(workspace, edits.load_edits(workspace, copy.id)[-1], True)
-    datasets.delete_dataset(workspace, copy.id)
+    deleting.delete(workspace, [copy.id])
     assert results(workspace, "Letters") == later
 
 

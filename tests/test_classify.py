@@ -9,7 +9,7 @@ import pytest
 from core.errors import InkatlasError
 from core.ink.drawn import drawn_ink
 from core.ink.writing import write_ink
-from core.workspace import datasets, lessons, recognisers, schema
+from core.workspace import datasets, deleting, lessons, recognisers, schema
 from core.workspace.collecting import Sitting, parse_details
 from tests.helpers import rows
 
@@ -80,7 +80,7 @@ def test_training_is_cached_follows_edits_and_exports(cli, small, table, tmp_pat
 
     newest, _ = recognisers.list_recognisers(workspace)
     assert (newest.number, newest.samples) == (2, len(small) - len(names["b"]))
-    datasets.delete_dataset(workspace, newest.dataset)
+    deleting.delete(workspace, [newest.dataset])
     assert recognisers.list_recognisers(workspace) == []
 
 
@@ -150,7 +150,7 @@ def test_a_sitting_can_go_back_and_follows_its_dataset(workspace):
     (dataset,) = datasets.list_datasets(workspace)
     assert (dataset.name, dataset.samples) == ("Year 4", 2)
     assert sitting.written().stroke_counts.tolist() == [1]
-    datasets.delete_dataset(workspace, dataset.id)
+    deleting.delete(workspace, [dataset.id])
     with pytest.raises(InkatlasError, match="deleted"):
         sitting.save(STROKES, "pen")
 

@@ -5,7 +5,7 @@ import pytest
 
 from core.access.roles import Role
 from core.scans.demo import demo_pages
-from core.workspace import pages, schema, verifiers
+from core.workspace import deleting, pages, schema, verifiers
 from core.workspace.profiles import profiles_of
 from core.writers import textures
 from core.writers.identification import identify
@@ -61,7 +61,7 @@ def test_profiles_come_back_exactly_and_go_with_their_pages(workspace, known, re
     first, second, *_ = pages.list_pages(workspace, known.id)
     pages.set_view(workspace, first, (0, 0, 1, 0.5), 0)
     assert expected.descriptions[1].tobytes() in workspace.file.read_bytes()
-    pages.delete_pages(workspace, known.id, second.id)
+    deleting.delete_pages(workspace, known.id, second.id)
     assert stored(workspace) == 4
     assert expected.descriptions[1].tobytes() not in workspace.file.read_bytes()
 
@@ -70,9 +70,7 @@ def test_profiles_come_back_exactly_and_go_with_their_pages(workspace, known, re
     np.testing.assert_array_equal(without.scores, rest.scores)
 
 
-def test_profiles_go_with_the_reference_that_made_them(
-    workspace, known, scans, monkeypatch
-):
+def test_profiles_go_with_the_reference_that_made_them(workspace, known, scans, monkeypatch):
     reference = verifiers.stored_source(workspace, pages.enrol(workspace, "Ref", scans[:2])[0].id)
     tallied, texture = [], textures.texture
     monkeypatch.setattr(textures, "texture", lambda *both: tallied.append(1) or texture(*both))
@@ -85,7 +83,7 @@ def test_profiles_go_with_the_reference_that_made_them(
     assert (len(tallied), scores[0].tolist()) == (1, scores[1].tolist())
 
     assert stored(workspace) == 2
-    pages.delete_pages(workspace, reference.id)
+    deleting.delete_pages(workspace, reference.id)
     profiles_of(workspace, verifier, known.documents[:2])
     assert stored(workspace) == 0
 

@@ -10,7 +10,7 @@ from core.errors import InkatlasError
 from core.ink.collection import Ink
 from core.styles.pipeline import find_styles
 from core.styles.settings import AtlasSettings, LstmSettings
-from core.workspace import datasets, runs, schema
+from core.workspace import datasets, deleting, runs, schema
 from tests.helpers import ROOT, TABLE, as_reading, assert_same_ink, ink_of, read
 
 
@@ -76,7 +76,7 @@ def test_the_same_request_comes_from_the_cache_also_under_another_name(workspace
     assert runs.ensure_run(workspace, dataset, AtlasSettings(), no_ink) == (run, True)
     twin, _ = datasets.import_ink(workspace, "Twin", as_reading(small))
     assert runs.ensure_run(workspace, twin, AtlasSettings(), no_ink)[0].id == run.id
-    datasets.delete_dataset(workspace, dataset.id)
+    deleting.delete(workspace, [dataset.id])
     assert list(runs.load_characters(workspace, run.id)) == ["b", "s", "z"]
     assert not runs.ensure_run(workspace, twin, AtlasSettings(seed=1), lambda: small)[1]
 
@@ -102,14 +102,14 @@ def test_deleting_a_dataset_leaves_no_row(workspace, dataset, small):
     run, _ = runs.ensure_run(workspace, dataset, LstmSettings(epochs=1, hidden=8), lambda: small)
     runs.save_map(workspace, run.id, "UMAP", "b", np.zeros((120, 2)))
     assert b"Three" in workspace.file.read_bytes()
-    datasets.delete_dataset(workspace, dataset.id)
+    deleting.delete(workspace, [dataset.id])
     assert set(rows(workspace).values()) == {0}
     assert b"Three" not in workspace.file.read_bytes()
 
 
 def test_a_run_whose_dataset_goes_meanwhile_is_not_saved(workspace, dataset, small):
     def ink():
-        datasets.delete_dataset(workspace, dataset.id)
+        deleting.delete(workspace, [dataset.id])
         return small
 
     with pytest.raises(InkatlasError, match="deleted"):

@@ -8,7 +8,7 @@ import pytest
 from core.errors import InkatlasError
 from core.ink.writing import write_ink
 from core.scans.demo import demo_pages
-from core.workspace import boxed, pages, verifiers
+from core.workspace import boxed, deleting, pages, verifiers
 from tests import spoiling
 from tests.helpers import rows
 
@@ -142,7 +142,7 @@ def test_a_collection_keeps_unusable_pages_apart_and_deleting_leaves_nothing(
     assert halved.documents[0].read().letters < 0.7 * source.documents[0].read().letters
 
     content = pages.load_page(workspace, listed[1]).data
-    pages.delete_pages(workspace, collection.id)
+    deleting.delete_pages(workspace, collection.id)
     assert (pages.list_collections(workspace), verifiers.stored_keys(workspace)) == ([], set())
     assert content[5000:5040] not in workspace.file.read_bytes()
     with pytest.raises(InkatlasError, match="deleted"):

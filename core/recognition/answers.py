@@ -14,8 +14,8 @@ from core.ink.collection import Ink
 from core.progress import Progress, silent
 from core.recognition.heights import weighed
 from core.recognition.lessons import Lessons
-from core.recognition.networks import one_thread
 from core.recognition.recogniser import Recogniser
+from core.threads import one_thread
 
 CANDIDATES = 5
 

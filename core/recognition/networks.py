@@ -1,7 +1,6 @@
 """A small convolutional network for each view."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 
 import torch
 from torch import Tensor, nn
@@ -19,20 +18,6 @@ _LAYERS = {
 }
 _HIDDEN = 192
 _CHUNK = 256
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Networks this small run faster side by side than on torch's own threads.
-
-    It also keeps results the same on any number of cores.
-    """
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
 
 
 class Convolution(nn.Module):

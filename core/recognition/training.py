@@ -18,10 +18,11 @@ from core.recognition.evaluation import Evaluation, hold_out
 from core.recognition.fitting import BATCH, Trainer, feeds_of
 from core.recognition.heights import usual_heights
 from core.recognition.likeness import Features, anchors_of, distances
-from core.recognition.networks import Network, look, one_thread
+from core.recognition.networks import Network, look
 from core.recognition.recogniser import Recogniser
 from core.recognition.scribbles import scribbles
 from core.recognition.settings import RecogniserSettings
+from core.threads import one_thread
 
 _DRAWS = 2_600  # samples shown at effort 1, times the root of how many there are
 _RATE = 0.009

@@ -9,7 +9,6 @@ from core.errors import InkatlasError
 from core.ink.collection import Ink
 from core.parallel import map_threads
 from core.progress import Progress, silent
-from core.recognition.networks import one_thread
 from core.segmenting import aligning, late
 from core.segmenting.confidence import clues, confidence_of, in_company
 from core.segmenting.cuts import CONFIDENT, Cuts, cut_out
@@ -20,6 +19,7 @@ from core.segmenting.network import Network, Opinions, shipped
 from core.segmenting.proposing import with_proposals
 from core.segmenting.refining import refined
 from core.segmenting.signs import NUMBERS, SIGNS, characters_of, resemblance, sign_of
+from core.threads import one_thread
 
 MOST_CHARACTERS, MOST_STROKES, MOST_FRAMES = 10_000, 20_000, 300_000  # of one sample
 

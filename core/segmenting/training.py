@@ -10,11 +10,11 @@ from torch.nn import functional
 from core.arrays import FloatArray, IntArray, offsets_of
 from core.progress import Progress, silent
 from core.recognition.fitting import learning_rate, optimiser_of
-from core.recognition.networks import one_thread
 from core.segmenting.composing import Line
 from core.segmenting.frames import CHANNELS, frames_of
 from core.segmenting.network import MARGIN, Network
 from core.segmenting.signs import SIGNS
+from core.threads import one_thread
 
 _ROWS, _LENGTH = 8, 512  # of a batch, in frames
 _DECAY = 0.05

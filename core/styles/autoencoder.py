@@ -1,9 +1,8 @@
 """The thesis's LSTM autoencoder and its training."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from functools import reduce
 
 import numpy as np
@@ -18,17 +17,6 @@ from core.styles.settings import LstmSettings
 _CHANNELS = 3
 _CHUNK = 512
 _LEAST_GAIN = 0.01  # the share by which validation loss has to fall to count as progress
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """How torch shares out a sum among its threads changes the rounding, and so the styles."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
 
 
 class Autoencoder(nn.Module):

@@ -8,11 +8,12 @@ from core.arrays import FloatArray, IntArray, members
 from core.errors import InkatlasError
 from core.ink.collection import Ink
 from core.progress import Progress
-from core.styles.autoencoder import Autoencoder, one_thread, train
+from core.styles.autoencoder import Autoencoder, train
 from core.styles.chunks import chunks
 from core.styles.dtw import cdist_dtw
 from core.styles.results import Clustering, MergeTree, Model, by_size
 from core.styles.settings import LstmSettings
+from core.threads import one_thread
 
 _FLATTEST = 0.1  # A dash is scaled as if it were this high for its width.
 _RECONSTRUCTIONS = 2_000

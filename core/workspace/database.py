@@ -126,11 +126,6 @@ class Workspace:
                     )
                 ) from error
 
-    def rewrite(self) -> None:
-        """Wipe what has been deleted."""
-        with self.erasing():
-            pass
-
     @contextmanager
     def explaining(self) -> Iterator[None]:
         """Put what can go wrong with the workspace's files into words."""

@@ -96,18 +96,6 @@ def rename_dataset(workspace: Workspace, dataset_id: str, name: str) -> None:
         db.execute("UPDATE datasets SET name = ? WHERE id = ?", [name, dataset_id])
 
 
-def delete_dataset(workspace: Workspace, dataset_id: str) -> None:
-    """Delete its ink, and its runs unless another dataset shares them."""
-    with workspace.transaction() as db:
-        db.execute("DELETE FROM datasets WHERE id = ?", [dataset_id])
-        for table in ("files", "samples", "runs", "edits", "recognisers", "lessons"):
-            db.execute(f"DELETE FROM {table} WHERE dataset = ?", [dataset_id])
-        db.execute("DELETE FROM derived WHERE contains(sources, ?)", [dataset_id])
-        delete_orphans(db)
-        delete_profiles(db)
-    workspace.rewrite()
-
-
 def delete_orphans(db: Connection) -> None:
     for table in ("characters", "metrics", "maps"):
         db.execute(f"DELETE FROM {table} WHERE run NOT IN (SELECT id FROM runs)")
@@ -115,7 +103,7 @@ def delete_orphans(db: Connection) -> None:
 
 
 def delete_profiles(db: Connection, of_files: bool = True) -> None:
-    """Those whose page or verifier has gone. `Workspace.rewrite` drops verifiers `of_files`."""
+    """Those whose page or verifier has gone. `Workspace.erasing` drops verifiers `of_files`."""
     query = """
         DELETE FROM profiles WHERE page NOT IN (SELECT id FROM pages)
         OR NOT starts_with(verifier, 'untrained') AND verifier NOT IN (

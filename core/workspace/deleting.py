@@ -103,6 +103,15 @@ def delete(workspace: Workspace, ids: Sequence[str], writer: str | None = None) 
     return renamed
 
 
+def delete_pages(workspace: Workspace, collection_id: str, page_id: str | None = None) -> None:
+    """One page or the whole collection, with all that was learnt from it."""
+    with workspace.erasing() as db:
+        query = "SELECT id FROM pages WHERE collection = ? AND id = coalesce(?, id)"
+        _delete_pages(db, column(db, query, collection_id, page_id))
+        db.execute("DELETE FROM derived WHERE contains(sources, ?)", [collection_id])
+        datasets.delete_profiles(db)
+
+
 def _places(db: Connection) -> dict[str, str]:
     return dict(db.execute(f"SELECT id, name FROM {_PLACES} ORDER BY created").fetchall())
 

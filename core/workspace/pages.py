@@ -16,7 +16,7 @@ from core.ink.reading import Rejection
 from core.progress import Progress, silent
 from core.scans.page import Box, Page
 from core.workspace.database import Connection, Workspace, insert
-from core.workspace.datasets import checked_name, delete_profiles
+from core.workspace.datasets import checked_name
 from core.writers.documents import (
     Content,
     Document,
@@ -157,18 +157,6 @@ def collections_of(workspace: Workspace, page_ids: Sequence[str]) -> dict[str, s
     with workspace.transaction() as db:
         query = "SELECT id, collection FROM pages WHERE id IN (SELECT unnest(?))"
         return dict(db.execute(query, [list(page_ids)]).fetchall())
-
-
-def delete_pages(workspace: Workspace, collection_id: str, page_id: str | None = None) -> None:
-    """One page or the whole collection, with all that was learnt from it."""
-    with workspace.transaction() as db:
-        query = "DELETE FROM pages WHERE collection = ? AND id = coalesce(?, id)"
-        db.execute(query, [collection_id, page_id])
-        db.execute("DELETE FROM collections WHERE id NOT IN (SELECT collection FROM pages)")
-        db.execute("DELETE FROM page_files WHERE hash NOT IN (SELECT hash FROM pages)")
-        db.execute("DELETE FROM derived WHERE contains(sources, ?)", [collection_id])
-        delete_profiles(db)
-    workspace.rewrite()
 
 
 def _collections(db: Connection) -> list[Collection]:

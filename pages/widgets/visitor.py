@@ -15,6 +15,7 @@ from core.access import links
 from core.access.roles import Role
 from core.access.server import is_shared
 from core.errors import InkatlasError
+from core.faults import advice
 from core.workspace.database import Workspace
 from pages.widgets.text import plain
 
@@ -60,11 +61,12 @@ def sign_out_button() -> None:
 
 def show_error(error: Exception) -> bool:
     """Whether it was put into words. Only the owner is left to see a traceback."""
-    if isinstance(error, InkatlasError):
-        st.error(plain(Workspace.at().held_by(role()).worded(str(error))))
+    words = str(error) if isinstance(error, InkatlasError) else advice(error)
+    if words:
+        st.error(plain(Workspace.at().held_by(role()).worded(words)))
     elif is_shared():
         st.error("Something went wrong. The dashboard's owner can see why, where it was started.")
-    return isinstance(error, InkatlasError) or is_shared()
+    return bool(words) or is_shared()
 
 
 def show_stop(error: Exception) -> bool:
