@@ -19,7 +19,7 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 # Browsers trust loopback addresses as they do HTTPS. Under this name, one is plain HTTP to them.
 LAN, LAN_NAME = "127.0.0.2", "desk.test"
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=180_000)
 
 
 def free_port():

@@ -56,9 +56,9 @@ def check_out(args: argparse.Namespace, *more_sources: str) -> None:
 
 
 def check_report(args: argparse.Namespace, *more_sources: str) -> None:
+    check_out(args, *more_sources)
     if args.out.suffix.lower() not in (".html", ".htm"):
         args.usage_error("--out has to end in .html. For a PDF, open that file and print it.")
-    check_out(args, *more_sources)
 
 
 def check_out_folder(args: argparse.Namespace) -> None:
