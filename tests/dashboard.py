@@ -16,6 +16,7 @@ from tests.helpers import ROOT, wait_until
 SERVE = (sys.executable, ROOT / "launch.py", "serve")
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+LIGHT = ["--disable-gpu", "--force-prefers-reduced-motion"]  # Painting takes time from the server.
 # Browsers trust loopback addresses as they do HTTPS. Under this name, one is plain HTTP to them.
 LAN, LAN_NAME = "127.0.0.2", "desk.test"
 
@@ -63,7 +64,12 @@ def browsing():
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
             executable_path=CHROMIUM,
-            args=[*QUIET, "--no-proxy-server", f"--host-resolver-rules=MAP {LAN_NAME} {LAN}"],
+            args=[
+                *QUIET,
+                *LIGHT,
+                "--no-proxy-server",
+                f"--host-resolver-rules=MAP {LAN_NAME} {LAN}",
+            ],
         )
 
 

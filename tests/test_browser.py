@@ -90,6 +90,7 @@ def test_a_cold_link_restores_its_view_and_a_threshold_can_be_kept(
     page.get_by_role("button", name="See all of cluster 1", exact=True).click()
     expect(page.get_by_role("dialog").locator(".glyph").nth(3)).to_be_visible()
     page.keyboard.press("Escape")
+    expect(page).not_to_have_url(re.compile("browse="))
     page.get_by_role("slider").press("End")
     click(page, "Keep")
     page.reload()
