@@ -11,6 +11,11 @@ from tests.dashboard import CHROMIUM, browsing, serving
 from tests.helpers import DATA
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Packed bytes hold the time, and every process has to give a test the same name."""
+    return argname if isinstance(val, bytes) else None
+
+
 def require(condition, reason):
     """Skip on a user's machine, and fail in CI."""
     if not condition:
