@@ -126,7 +126,7 @@ def join_files(files: Sequence[InkFile], held: Ink | None = None, others: int = 
         if not used.keys().isdisjoint(names) or len(set(names)) < len(names):
             names = texts(f"{name}:{others + len(used) + i}" for i, name in enumerate(names))
         if len(ink):
-            parts.append(replace(ink, fields={**ink.fields, "sample": names}))
+            parts.append(ink.with_fields(sample=names))
             used |= dict.fromkeys(names, parts[-1])
     return Ink.join(parts)
 

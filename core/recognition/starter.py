@@ -3,7 +3,6 @@
 import string
 import sys
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -43,7 +42,7 @@ def build(
     parts = [
         read("ink/unipen.zip", "*/data/1[abc]/*"),
         read("ink/pendigits"),
-        replace(latin, fields={**latin.fields, "label": letters}),
+        latin.with_fields(label=letters),
     ]
     if uji:  # Version 2 repeats the digits of version 1.
         parts += [_only(read("ink/uji-v1"), string.ascii_letters), read("ink/uji-v2-digits.txt")]

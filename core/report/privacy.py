@@ -70,7 +70,7 @@ def anonymous_ink(ink: Ink) -> Ink:
 def anonymous(findings: Findings) -> Findings:
     """Also without the words of its edits, and with ids taken out of styles' names and notes."""
     hidden = anonymous_ink(findings.imported)
-    ink = replace(hidden, fields={**hidden.fields, "label": findings.ink.fields["label"]})
+    ink = hidden.with_fields(label=findings.ink.fields["label"])
     worded = any(each.names or each.notes for each in findings.characters.values())
     clean = scrubber(findings.imported) if worded else str
 

@@ -55,7 +55,7 @@ def build_catalogue(name: str, ink: Ink, characters: Iterable[Character], by: st
                 f"Saved style {style + 1}" if unnamed else title,
                 "" if note == _MISFITS else note,
             )
-            entries.append(Entry(character.label, *words, radius, _anonymous(ink, examples)))
+            entries.append(Entry(character.label, *words, radius, anonymous_shapes(ink, examples)))
     if not entries:
         raise InkatlasError("There are no styles to put in a catalogue.")
     return Catalogue(name, by, entries)
@@ -71,7 +71,7 @@ def _covering(distances: FloatArray) -> IntArray:
     return np.array(picks)
 
 
-def _anonymous(ink: Ink, samples: IntArray) -> Ink:
+def anonymous_shapes(ink: Ink, samples: IntArray) -> Ink:
     """Shapes alone, on a grid of their own."""
     if ink.images is not None:
         return Ink.from_images(list(ink.images[samples]))

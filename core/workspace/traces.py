@@ -61,10 +61,10 @@ def _left(
     sizes = _sizes(ink)[samples]
     if len(likely := samples[np.isin(sizes, list(examples.values()))]):
         from core.ink.images import thumbnail
-        from core.styles.matching import _anonymous
+        from core.styles.matching import anonymous_shapes
 
         for part in np.array_split(likely, len(likely) // _AT_ONCE + 1):
-            shapes = _shapes(_anonymous(ink, part))
+            shapes = _shapes(anonymous_shapes(ink, part))
             yield from examples.keys() & (shapes if ink.images is None else map(thumbnail, shapes))
     likely = samples[np.isin(sizes, list(taught.values()))]
     yield from taught.keys() & (lessons.lesson_id(lessons.drawing(ink, i)) for i in likely)

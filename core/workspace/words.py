@@ -1,13 +1,13 @@
 """Words cut into a dataset of characters, and corrections to those cuts."""
 
 from core.arrays import BoolArray
-from core.curation.labels import relabelled
+from core.curation.labels import relabelled, standing
 from core.errors import InkatlasError
 from core.ink.collection import Ink
 from core.ink.reading import InkFile, Reading
 from core.progress import Progress, silent
 from core.segmenting.cuts import Cuts
-from core.segmenting.review import Line, Review
+from core.segmenting.review import Line
 from core.workspace import datasets, edits
 from core.workspace.database import Workspace
 from core.workspace.datasets import Dataset
@@ -35,8 +35,8 @@ def correct(workspace: Workspace, dataset_id: str, line: Line, cuts: Cuts, kept:
     """Store a line's new cuts and which characters count, as one action that can be undone."""
     with workspace.transaction() as db:
         dataset = datasets.get_dataset(db, dataset_id)
-    review = Review(datasets.load_ink(workspace, dataset), edits.load_edits(workspace, dataset_id))
-    if not review.standing[line.samples].all():
+    ink, log = datasets.load_ink(workspace, dataset), edits.load_edits(workspace, dataset_id)
+    if not standing(ink, log)[line.samples].all():
         raise InkatlasError("This line has just been changed elsewhere. Look at it again.")
     added, made = line.corrected(cuts, kept, dataset.samples)
     if len(added):

@@ -1,7 +1,5 @@
 """The canvas with its answer, and teaching."""
 
-from dataclasses import replace
-
 import numpy as np
 import streamlit as st
 from markupsafe import Markup
@@ -136,7 +134,7 @@ def _teach(drawing: Ink | None, trained: Trained | None, alphabet: list[str] | N
         ).strip()
         submitted = st.form_submit_button("Teach it", disabled=drawing is None)
     if submitted and label and drawing:
-        example = replace(drawing, fields={**drawing.fields, "label": texts([label])})
+        example = drawing.with_fields(label=texts([label]))
         home = trained.dataset if trained else lessons.STARTER
         try:
             lessons.teach(store.workspace(), home, example)

@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import reduce
 
 from core import limits
@@ -48,7 +47,7 @@ def read(data: bytes, name: str, files: Files) -> Ink:
     ]
     if len(set(ids)) < len(ids):
         ids = [f"{title}/{own}" for title, own in zip(titles, ids, strict=True)]
-    return replace(ink, fields={**ink.fields, "sample": texts(ids), "sheet": texts(titles)})
+    return ink.with_fields(sample=texts(ids), sheet=texts(titles))
 
 
 def sheets(data: bytes) -> Iterator[tuple[str, bytes]]:

@@ -120,7 +120,7 @@ def _holds(ink: Ink, example: Ink) -> bool:
 
         both = ink.images is not None and example.images is not None
         return both and example.images[0] in map(thumbnail, ink.images)  # type: ignore[index, arg-type]
-    from core.styles.matching import _anonymous
+    from core.styles.matching import anonymous_shapes
 
-    shapes = _anonymous(ink, np.flatnonzero(np.diff(ink.point_offsets) == len(example.xy)))
+    shapes = anonymous_shapes(ink, np.flatnonzero(np.diff(ink.point_offsets) == len(example.xy)))
     return bool((shapes.xy.reshape(-1, *example.xy.shape) == example.xy).all(axis=(1, 2)).any())
