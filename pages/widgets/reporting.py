@@ -33,7 +33,7 @@ def show_report() -> None:
         choices = _choices(findings)
         st.page_link(
             "pages/writers.py",
-            label="Report on a writer comparison",
+            label="Comparison report",
             icon=":material/person_search:",
             query_params=selection.link(),
         )
