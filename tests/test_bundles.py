@@ -1,5 +1,6 @@
 import io
 import json
+import shutil
 import zipfile
 from dataclasses import replace
 from functools import cache
@@ -33,6 +34,7 @@ from core.workspace.bundles import layout
 from core.workspace.bundles.merging import open_bundle
 from core.workspace.bundles.packing import pack
 from core.workspace.database import Workspace
+from core.workspace.scratch import clear_abandoned
 from tests.helpers import ROOT, as_reading, picture, rows, zipped
 
 
@@ -61,6 +63,10 @@ def results(workspace, name):
 
 
 at_home = cache(results)
+
+
+def files_in(workspace):
+    return sorted(path.name for path in workspace.folder.rglob("*") if path.is_file())
 
 
 def contents(workspace):
@@ -234,7 +240,7 @@ def flipped(bundle):
 def test_a_bad_bundle_is_refused_and_changes_nothing(bundle, workspace, spoil, cause):
     with pytest.raises(InkatlasError, match=cause):
         opened(workspace, spoil(bundle))
-    assert not workspace.folder.exists()
+    assert files_in(workspace) == []
 
 
 def test_an_oversized_bundle_is_neither_opened_nor_written(home, bundle, workspace, monkeypatch):
@@ -242,7 +248,21 @@ def test_an_oversized_bundle_is_neither_opened_nor_written(home, bundle, workspa
     for work in (lambda: opened(workspace, bundle), lambda: packed(home)):
         with pytest.raises(InkatlasError, match="too large"):
             work()
-    assert not workspace.folder.exists()
+    assert files_in(workspace) == []
+
+
+def test_what_a_killed_restore_unpacked_is_cleared_by_the_next(bundle, workspace, tmp_path):
+    def copy_as_a_kill_leaves_it(stage, *_):
+        if stage == "Adding":
+            clear_abandoned(workspace.folder)  # which leaves what is in use
+            shutil.copytree(workspace.folder, tmp_path / "killed")
+
+    open_bundle(workspace, io.BytesIO(bundle), copy_as_a_kill_leaves_it)
+    killed = Workspace(tmp_path / "killed")
+    assert "table.parquet" in files_in(killed)
+    opened(killed, bundle)
+    assert files_in(killed) == files_in(workspace)
+    assert list(killed.folder.glob("scratch/*")) == []
 
 
 def test_a_bundle_opens_after_the_schema_has_moved_on(home, bundle, workspace, monkeypatch):

@@ -61,6 +61,7 @@ def test_every_format_reads_back_bit_for_bit(tmp_path, monkeypatch, suffix, gaps
     monkeypatch.setattr(writing, "_POINTS_AT_ONCE", 30)
     ink = awkward(gaps)
     assert_same_ink(again(ink, tmp_path / f"ink{suffix}"), ink)
+    assert writing.ink_bytes(ink, f"ink{suffix}") == (tmp_path / f"ink{suffix}").read_bytes()
 
 
 def test_inkml_holds_text_that_xml_cannot(tmp_path):

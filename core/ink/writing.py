@@ -37,13 +37,27 @@ def check_suffix(path: Path) -> None:
 
 
 def write_ink(ink: Ink, path: Path) -> None:
+    _check(ink, path)
+    with replacing(path) as draft:
+        _write(ink, path.name.lower(), draft)
+
+
+def ink_bytes(ink: Ink, name: str) -> bytes:
+    """What `write_ink` would write under that name. Nothing touches the disk."""
+    _check(ink, Path(name))
+    _write(ink, name.lower(), sink := pa.BufferOutputStream())
+    return sink.getvalue().to_pybytes()
+
+
+def _check(ink: Ink, path: Path) -> None:
     check_suffix(path)
     if ink.images is not None:
         raise InkatlasError("Letter crops have no pen points to write as an ink table.")
-    name = path.name.lower()
+
+
+def _write(ink: Ink, name: str, sink: Path | pa.NativeFile) -> None:
     kind = name.removesuffix(".gz").rpartition(".")[2]
-    compression = "gzip" if name.endswith(".gz") else None
-    with replacing(path) as draft, pa.output_stream(draft, compression) as stream:
+    with pa.output_stream(sink, "gzip" if name.endswith(".gz") else None) as stream:
         if kind in ("jsonl", "inkml"):
             for text in _json_lines(ink) if kind == "jsonl" else _inkml(ink):
                 stream.write(text.encode())

@@ -39,7 +39,7 @@ class _Named:
 def open_bundle(workspace: Workspace, file: IO[bytes], progress: Progress = silent) -> list[Opened]:
     """All of it is added in one transaction, or none of it."""
     workspace.require_edit()
-    with unpacked(file, progress) as scratch:
+    with unpacked(workspace, file, progress) as scratch:
         held = {each.id: each for each in datasets.list_datasets(scratch)}
         logs = {each: edits.load_edits(scratch, each) for each in held}
         made, trained = runs.list_runs(scratch), recognisers.list_recognisers(scratch)

@@ -5,13 +5,11 @@ import json
 import os
 import re
 import shutil
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import IO, Any
 
 import duckdb
@@ -28,6 +26,7 @@ from core.workspace import catalogues, datasets, edits, lessons, pages, recognis
 from core.workspace.bundles import layout
 from core.workspace.bundles.layout import column
 from core.workspace.database import Connection, Workspace, insert
+from core.workspace.scratch import scratch_folder
 
 _CONFIG: dict[str, Any] = {"enable_external_access": False, "checkpoint_threshold": "1GB"}
 _MANIFEST_BYTES = 2**20
@@ -54,16 +53,17 @@ class Scratch(Workspace):
 
 
 @contextmanager
-def unpacked(file: IO[bytes], progress: Progress) -> Iterator[Scratch]:
+def unpacked(workspace: Workspace, file: IO[bytes], progress: Progress) -> Iterator[Scratch]:
     try:
         archive, manifest = _opened(file)
     except (*_DAMAGE, OSError) as error:
         raise InkatlasError(_NOT_ONE) from error
     with (
-        tempfile.TemporaryDirectory(prefix="inkatlas-") as folder,
-        closing(duckdb.connect(Workspace(Path(folder)).file, config=_CONFIG)) as db,
+        workspace.explaining(),
+        scratch_folder(workspace.folder) as folder,
+        closing(duckdb.connect(Workspace(folder).file, config=_CONFIG)) as db,
     ):
-        scratch = Scratch(Path(folder), db=db)
+        scratch = Scratch(folder, db=db)
         db.execute("PRAGMA disable_checkpoint_on_shutdown")
         try:
             _load(archive, manifest, scratch, progress)
