@@ -139,3 +139,8 @@ def test_real_collections_load_whole_and_upright(data, source, only, samples, la
 def test_all_of_unipen_loads(data):
     reading = read_sources([data / "ink/unipen.zip"])
     assert (len(reading.ink), reading.rejected) == (122_200, [])
+
+
+def test_import_does_not_call_a_transcription_a_character(cli, tmp_path):
+    (tmp_path / "a.csv").write_text("label,x,y\nsome words,0,0\nsome words,90,9\n")
+    assert "holds 1 piece of writing" in cli("import", tmp_path / "a.csv", "--name", "A")[2]

@@ -7,7 +7,7 @@ from PIL import Image
 
 from core import limits
 from core.errors import BadFileError
-from core.ink.reading import Upload
+from core.ink.reading import Hints, Upload
 from core.scans.collection import Page, holds_pages, read_pages
 from core.scans.decoding import decode, grey_of
 from tests.helpers import TABLE, zipped
@@ -157,3 +157,13 @@ def test_the_real_collections_load(data):
     for folder, counts in (("iam/reference", (297, 187)), ("csafe", (51, 18))):
         pages, rejected = read_pages([data / "scans" / folder])
         assert (len(pages), len({page.writer for page in pages}), rejected) == (*counts, [])
+
+
+@pytest.mark.parametrize(
+    "hints",
+    [Hints(names="{writer}_*"), Hints(labels=[Upload("who.csv", b"file,Subject\nann_1,ann\n")])],
+)
+def test_writers_come_from_a_pattern_or_a_given_table(hints):
+    source = Upload("set.zip", zipped({"a/ann_1.png": PNG, "b/other.png": PNG}))
+    (page,), (rejection,) = read_pages([source], hints=hints)
+    assert (page.writer, rejection.file) == ("ann", "set.zip/b/other.png")

@@ -8,7 +8,7 @@ import pytest
 from core.ink.collection import Ink
 from core.ink.reading import read_sources
 from core.ink.writing import SUFFIXES, write_ink
-from tests.helpers import TABLE, assert_same_ink, ink_of, reason, strokes
+from tests.helpers import TABLE, assert_same_ink, ink_of, read, reason, strokes
 
 HEADER, BODY = TABLE.split("\n", 1)
 
@@ -177,3 +177,53 @@ def test_written_ink_reads_back_the_same(suffix, small, tmp_path):
 def test_bare_quotation_marks_as_labels_are_named_and_lose_no_point(separator, rows):
     table = "sample,label,x,y\n" + 'a,",1,2\n' * rows + "b,c,1,2\n"
     assert "line 2: a quotation mark opens here" in reason(table.replace(",", separator))
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "id,character,subject",
+        "Trial no.,Letter,Participant ID",
+        "sample,char,user",
+        "uid,label,author",
+    ],
+)
+def test_other_words_for_sample_label_and_writer(header):
+    reading = read(f"{header},stroke,x,y,t\n{BODY}")
+    assert_same_ink(reading.ink, ink_of(TABLE))
+    assert "as the writer" in reading.notes[0]
+
+
+def table_of(header, *runs):
+    """Five points for each run of cells."""
+    return "\n".join([f"{header},x,y", *(f"{run},{i},{i}" for run in runs for i in range(5))])
+
+
+@pytest.mark.parametrize(
+    ("header", "runs", "labels", "kept"),
+    [
+        ("id,character,subject", ["1,a,p", "2,a,p", "1,b,q"], "aab", []),
+        ("trial,letter", ["1,a", "2,a", "1,b", "2,b"], "aabb", ["trial"]),
+        ("id,label,stroke", ["1,t,0", "2,a,0", "1,t,1"], "ta", []),
+        ("id,label", ["7,a", "7,b", "8,a"], "aba", ["id"]),
+        ("id,label,stroke", ["7,a,0", "7,a,1", "7,a,0", "8,a,0"], "aaa", ["id"]),
+        ("id,label,stroke", ["1,a,0", "2,a,1", "3,a,0"], "aa", []),
+        ("sample,char", ["1,a", "1,b"], [""], []),
+        ("sample,label,writer,letter,subject", ["1,,,a,art"], [""], ["letter", "subject"]),
+    ],
+)
+def test_a_column_of_another_name_parts_samples_but_never_joins_them(header, runs, labels, kept):
+    ink = ink_of(table_of(header, *runs))
+    assert (ink.fields["label"].tolist(), ink.metadata) == (list(labels), kept)
+
+
+def test_an_id_that_counts_rows_is_not_a_sample():
+    assert len(ink_of("id,x,y\n" + "".join(f"{i},1,{i}\n" for i in range(20)))) == 1
+
+
+def test_columns_that_could_mean_two_things_are_named():
+    assert "`id` may number its samples or its strokes" in reason(table_of("id", "1", "2"))
+    assert "`char` and `symbol` may each be" in reason(table_of("char,symbol", "a,b"))
+    for header, runs in (("Zeichen", "ab"), ("id,class", ["1,4", "1,4"])):
+        (note,) = read(table_of(header, *runs)).notes
+        assert f"--columns 'label={header.lower().removeprefix('id,')}'" in note

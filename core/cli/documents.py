@@ -8,7 +8,7 @@ from pathlib import Path
 from core.cli import sources
 from core.cli.terminal import say
 from core.errors import InkatlasError
-from core.ink.reading import Rejection
+from core.ink.reading import Hints, Rejection
 from core.report import origins
 from core.report.origins import Origin
 from core.scans.collection import holds_pages, read_pages
@@ -42,7 +42,7 @@ def source(
     paths = [Path(name) for name in names if sources.is_path(name)]
     parts = [_stored(args, name) for name in names if not sources.is_path(name)]
     if paths and holds_pages(paths, only):
-        found = given_pages(args, paths, only)
+        found = given_pages(args, paths, only, named=by_writer)
         if by_folder and not any(page.writer for page in found):
             found = _by_folder(paths)
         parts.append(_of_pages("", found))
@@ -82,8 +82,13 @@ def _by_folder(paths: Sequence[Path]) -> list[Page]:
     ]
 
 
-def given_pages(args: argparse.Namespace, paths: Sequence[Path], only: Sequence[str]) -> list[Page]:
-    found, rejected = read_pages(paths, only)
+def given_pages(
+    args: argparse.Namespace, paths: Sequence[Path], only: Sequence[str], named: bool = True
+) -> list[Page]:
+    """`--names` and `--labels` do not hold for pages in question, which need not be `named`."""
+    if flags := sources.given_flags(args, "flip_y", "turn", "columns"):
+        say(f"Only pen ink takes {flags}. An enrolled page can be turned on the Scans page.")
+    found, rejected = read_pages(paths, only, Hints({}, args.names, args.labels) if named else None)
     report(args, rejected)
     return found
 
@@ -104,6 +109,8 @@ def _stored(args: argparse.Namespace, name: str) -> Given:
     collections = pages.list_collections(workspace) if workspace.file.exists() else []
     found = next((each for each in collections if each.name == name), None)
     listed = pages.list_pages(workspace, found.id) if found else []
+    if found and (flags := sources.given_flags(args, "names", "labels")):
+        say(f'"{name}" is a collection and stays as it is. Only files take {flags}.')
     report(args, [Rejection(page.name, page.problem) for page in listed if page.problem])
     if stored := found or sources.named_dataset(args, name):
         held = stored_source(workspace, stored.id)

@@ -4,8 +4,12 @@ import argparse
 import json
 from dataclasses import asdict, replace
 
+import numpy as np
+
+from core.arrays import picked, thinned
 from core.cli import sources
 from core.cli.terminal import Ticker, say
+from core.ink.extent import is_writing
 from core.report.wording import contents, count
 
 
@@ -40,6 +44,11 @@ def import_(args: argparse.Namespace) -> None:
     if (args.flip_y or args.turn) and not added:
         news += ", and stay as they were. To turn them, import under a new name"
     held = contents(dataset.samples, dataset.labels, dataset.writers)
+    some = picked(reading.files, thinned(np.arange(len(reading.files)), 25))
+    if 2 * sum(is_writing(file.ink, np.arange(len(file.ink))) for file in some) > len(some):
+        held = count(dataset.samples, "piece") + " of writing"
+        held += f" by {count(dataset.writers, 'writer')}" * bool(dataset.writers)
+        held += ", which `inkatlas segment` cuts into characters"
     say(f'{news}. "{dataset.name}" holds {held}.')
 
 

@@ -74,9 +74,15 @@ def named_dataset(args: argparse.Namespace, source: str) -> "Dataset | None":
     if is_path(source) or _DEMO.fullmatch(source) or not workspace.file.exists():
         return None
     dataset = next((found for found in list_datasets(workspace) if found.name == source), None)
-    if dataset and (flags := [f"--{each}" for each in _FOR_FILES if getattr(args, each, None)]):
-        say(f'"{source}" is a dataset and stays as it is. Only files take {" and ".join(flags)}.')
+    if dataset and (flags := given_flags(args, *_FOR_FILES)):
+        say(f'"{source}" is a dataset and stays as it is. Only files take {flags}.')
     return dataset
+
+
+def given_flags(args: argparse.Namespace, *names: str) -> str:
+    """Those of them that were given, in words."""
+    given = (name for name in names if getattr(args, name, None))
+    return " and ".join(f"--{name.replace('_', '-')}" for name in given)
 
 
 def is_path(source: str) -> bool:

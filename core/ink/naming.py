@@ -13,6 +13,7 @@ from core.errors import BadFileError, InkatlasError
 from core.ink.collection import IDENTITY, Ink
 from core.ink.formats.cells import tidy
 from core.ink.formats.columns import OWN, column_name
+from core.ink.formats.synonyms import adopted
 from core.ink.side_tables import Row, SideTable
 
 EXAMPLE = "{writer}/{label}_*.csv"
@@ -94,7 +95,8 @@ def described(
     needed = [table for table, _ in tables if table.key != "writer"]
     if ink.images is not None and needed and not listed:
         raise BadFileError(f"it has no row in {needed[0].name}.")
-    return replace(ink, fields=fields)
+    added, ink = fields.keys() - ink.fields.keys(), replace(ink, fields=fields)
+    return adopted(adopted(ink, "label", added), "writer", added)
 
 
 def tidied(ink: Ink) -> Ink:

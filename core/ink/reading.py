@@ -72,7 +72,7 @@ class Reading:
 
     files: list[InkFile] = field(default_factory=list)
     rejected: list[Rejection] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)  # on side tables that fit only in part
+    notes: list[str] = field(default_factory=list)  # on what was read, but may not be as meant
     headings: list[str] = field(default_factory=list)  # of all the tables, read or not
     unmapped: bool = False  # whether a table was rejected for its headings
 
@@ -93,6 +93,36 @@ class Reading:
 
     def _with(self, change: Callable[[Ink], Ink]) -> "Reading":
         return replace(self, files=[replace(file, ink=change(file.ink)) for file in self.files])
+
+
+@dataclass(frozen=True)
+class Outside:
+    """Where labels and writers come from, other than the files themselves."""
+
+    pattern: naming.NamePattern | None
+    given: Sequence[SideTable]
+
+    @classmethod
+    def among(
+        cls, sources: Sequence[Path | Upload], hints: Hints
+    ) -> tuple["Outside", list[Path | Upload]]:
+        """With the sources that are not such tables."""
+        pattern = naming.NamePattern(hints.names) if hints.names else None
+        loose = _loose_tables(sources)
+        given = [_given_table(source) for source in (*loose, *hints.labels)]
+        return cls(pattern, given), [source for source in sources if source not in loose]
+
+    def goes_by_folder(self, name: str, files: Files) -> bool:
+        """Whether there is only its folder to say what an image is."""
+        tables = [*self.given, *(side_tables.nearest(name, files) or ())[:1]]
+        return not self.pattern and all(each.key == "writer" for each in tables)
+
+    def described(self, ink: Ink, name: str, files: Files) -> Ink:
+        path = f"{files.noted.get('folder') or files.name.removesuffix('.zip')}/{name}".lstrip("/")
+        tables = [(each, path) for each in self.given]
+        with suppress(BadFileError):  # The table is rejected, and pen ink stands without it.
+            tables[:0] = filter(None, [side_tables.nearest(name, files)])
+        return naming.described(ink, self.pattern.facts(path) if self.pattern else {}, tables, name)
 
 
 def demo_file(seed: int = 0) -> InkFile:
@@ -158,10 +188,7 @@ def read_sources(
 ) -> Reading:
     """Read every file of the sources or, inside folders and ZIPs, those that match `only`."""
     reading, hints = Reading(), hints or Hints()
-    pattern = naming.NamePattern(hints.names) if hints.names else None
-    loose = _loose_tables(sources)
-    given = [_given_table(source) for source in (*loose, *hints.labels)]
-    sources = [source for source in sources if source not in loose]
+    outside, sources = Outside.among(sources, hints)
     beside: list[tuple[str, SideTable]] = []
     for files in open_sources(sources, reading):
         files.noted[table.CHOSEN] = hints.columns
@@ -170,16 +197,18 @@ def read_sources(
         if files.name and not names and (only or not tables):
             cause = f"no file in it matches {' or '.join(only)}." if only else "it is empty."
             reading.rejected.append(Rejection(files.name, cause))
-        _Reader(files, reading, pattern, given).read_all(names, progress)
+        _Reader(files, reading, outside).read_all(names, progress)
         for name, found in tables.items():
             if isinstance(found, SideTable):
                 beside.append((_place_of(name, files), found))
             else:
                 reading.rejected.append(Rejection(_place_of(name, files), str(found)))
+        for remark, name in files.noted.get(table.REMARKS, {}).items():
+            reading.notes.append(f"{_place_of(name, files)}: {remark}")
         reading.headings = list(
             dict.fromkeys([*reading.headings, *files.noted.get(table.HEADINGS, ())])
         )
-    for name, found in (*((each.name, each) for each in given), *beside):
+    for name, found in (*((each.name, each) for each in outside.given), *beside):
         _account_for(name, found, reading, picked=bool(only))
     if any(file.ink.images is None for file in reading.files):
         images = [file for file in reading.files if file.ink.images is not None]
@@ -266,8 +295,7 @@ class _Reader:
 
     files: Files
     reading: Reading
-    pattern: naming.NamePattern | None
-    given: Sequence[SideTable]
+    outside: Outside
 
     def read_all(self, names: list[str], progress: Progress) -> None:
         files = self.files
@@ -303,15 +331,9 @@ class _Reader:
 
     def _read(self, name: str) -> Ink:
         files, data = self.files, self.files.read(name)
-        path = f"{files.noted.get('folder') or files.name.removesuffix('.zip')}/{name}".lstrip("/")
-        tables = [(each, path) for each in self.given]
         if crops.is_image(data):
-            tables[:0] = filter(None, [side_tables.nearest(name, files)])
-            listed = any(each.key != "writer" for each, _ in tables)
-            ink = crops.read(data, name, files, by_folder=not (listed or self.pattern))
+            ink = crops.read(data, name, files, self.outside.goes_by_folder(name, files))
         else:
-            with suppress(BadFileError):  # The table is rejected, and pen ink stands without it.
-                tables[:0] = filter(None, [side_tables.nearest(name, files)])
             head = decode(data[: 2**16], errors="replace")
             # A label in a table that we wrote may quote any other format.
             formats = TABLES if head.startswith(('"sample"', "PAR1")) else FORMATS
@@ -322,8 +344,7 @@ class _Reader:
             _check(ink)
             if len(ink.xy) > _MANY_POINTS:  # Arrow would keep the table's memory for later.
                 pa.default_memory_pool().release_unused()
-        from_name = self.pattern.facts(path) if self.pattern else {}
-        return naming.tidied(naming.described(ink, from_name, tables, name))
+        return naming.tidied(self.outside.described(ink, name, files))
 
 
 def _place(name: str, ink: Ink) -> str:

@@ -6,10 +6,21 @@ from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path, PurePosixPath
 
-from core.errors import BadFileError
+from core.errors import BadFileError, InkatlasError
+from core.ink.collection import Ink
 from core.ink.files import Files
 from core.ink.formats import crops
-from core.ink.reading import PAPERWORK, Reading, Rejection, Upload, is_picked, open_sources
+from core.ink.formats.synonyms import meaning
+from core.ink.reading import (
+    PAPERWORK,
+    Hints,
+    Outside,
+    Reading,
+    Rejection,
+    Upload,
+    is_picked,
+    open_sources,
+)
 from core.scans.decoding import SUFFIXES, frames_of, is_page
 from core.scans.page import Page
 
@@ -17,11 +28,14 @@ __all__ = ["Page", "holds_pages", "read_pages"]
 
 
 def read_pages(
-    sources: Sequence[Path | Upload], only: Sequence[str] = ()
+    sources: Sequence[Path | Upload], only: Sequence[str] = (), hints: Hints | None = None
 ) -> tuple[list[Page], list[Rejection]]:
     """Every page of the sources, under a name of its own. Only the files' headers are decoded."""
     reading = Reading()
     pages: dict[str, Page] = {}
+    outside, sources = Outside.among(sources, hints or Hints())
+    if outside.pattern and not meaning("writer", outside.pattern.names):
+        raise InkatlasError("For pages, the pattern for names needs a {writer}, as in {writer}_*.")
     for files in open_sources(sources, reading):
         names = _candidates(files, only)
         if files.name and not names:
@@ -29,7 +43,7 @@ def read_pages(
             reading.rejected.append(Rejection(files.name, cause))
         for name in names:
             try:
-                for page in _pages_of(name, files):
+                for page in _pages_of(name, files, outside):
                     _add(page, files.name, pages)
             except BadFileError as error:
                 place = f"{files.name}/{name}" if files.name else name
@@ -71,10 +85,12 @@ def _looks_like_page(name: str, files: Files) -> bool:
     return False
 
 
-def _pages_of(name: str, files: Files) -> Iterator[Page]:
+def _pages_of(name: str, files: Files, outside: Outside) -> Iterator[Page]:
     data = files.read(name)
     frames = frames_of(data)
-    writer = crops.facts_of(name, files, "writer", outermost=True).get("writer", "")
+    folder = crops.folder_of(name, files, outermost=True) * outside.goes_by_folder(name, files)
+    image = Ink.from_images([data], sample=[name], writer=[folder])
+    (writer,) = outside.described(image, name, files).fields["writer"]
     for number, frame in enumerate(frames, 1):
         yield Page(name if number == 1 else f"{name}#{number}", writer, data, frame)
 

@@ -68,7 +68,7 @@ def last_where(marked: BoolArray) -> IntArray:
     return np.maximum.accumulate(np.where(marked, np.arange(len(marked)), 0))
 
 
-def changes(codes: IntArray | BoolArray) -> BoolArray:
+def changes(codes: IntArray | BoolArray | TextArray) -> BoolArray:
     return np.append(True, codes[1:] != codes[:-1])
 
 

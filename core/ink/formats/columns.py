@@ -15,7 +15,7 @@ ADVICE = (
     "--columns x=NAME,y=NAME."
 )
 
-# The same headings as `_plain` leaves them. The first role whose pattern fits is taken.
+# The same headings as `plain` leaves them. The first role whose pattern fits is taken.
 _AXIS = "(pen|point|spline|sensor|raw|pos|position|coord|coordinate|client|offset|page)?{}" + (
     "(pos|position|coord|coordinate|axis|mm|cm|px)?"
 )
@@ -50,6 +50,8 @@ class Layout:
     likely: dict[str, str] = field(default_factory=dict)  # role: name
     given: dict[str, str] = field(default_factory=dict)  # "down" or "up": name
     per_second: float | None = None  # of the times, if the heading or the user says
+    ends: Sequence[str] = ()  # without `sample`: the columns at whose changes a sample ends
+    remarks: dict[str, str] = field(default_factory=dict)  # for the user, each with its first file
 
     @property
     def numeric(self) -> list[str]:
@@ -78,8 +80,8 @@ def parse_choices(texts: Sequence[str]) -> dict[str, str]:
 
 
 def names_axes(headers: Sequence[str]) -> bool:
-    plain = [_plain(header) for header in headers if len(header) < 50]
-    return all(any(re.fullmatch(_CERTAIN[axis], each) for each in plain) for axis in "xy")
+    bare = [plain(header) for header in headers if len(header) < 50]
+    return all(any(re.fullmatch(_CERTAIN[axis], each) for each in bare) for axis in "xy")
 
 
 def layout_of(headers: Sequence[str], chosen: Mapping[str, str]) -> Layout:
@@ -91,7 +93,7 @@ def layout_of(headers: Sequence[str], chosen: Mapping[str, str]) -> Layout:
     unit = next((role for role in places if role in PER_SECOND), "")
     if unit:
         places["t"] = places.pop(unit)
-    free = {i: _plain(name) for i, name in enumerate(names) if name and i not in places.values()}
+    free = {i: plain(name) for i, name in enumerate(names) if name and i not in places.values()}
 
     def claim(role: str, pattern: str) -> int | None:
         fitting = [i for i in free if re.fullmatch(pattern, free[i])]
@@ -154,13 +156,14 @@ def _chosen_places(
     return places
 
 
-def _plain(header: str) -> str:
+@lru_cache(maxsize=1024)
+def plain(header: str) -> str:
     """Without a unit in brackets, and with letters and digits only."""
     return re.sub(r"[\W_]", "", _BRACKETS.sub("", column_name(header)))
 
 
 def _unit(name: str) -> str:
-    bracketed, spelled = _BRACKETS.search(name), re.fullmatch(_LIKELY["t"], _plain(name))
+    bracketed, spelled = _BRACKETS.search(name), re.fullmatch(_LIKELY["t"], plain(name))
     unit = bracketed[1].strip() if bracketed else (spelled and spelled["unit"]) or ""
     return "" if name in ("ts", "times", "timestamps") else _UNITS.get(unit, unit)
 

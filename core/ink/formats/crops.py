@@ -3,7 +3,6 @@
 from itertools import takewhile
 from pathlib import PurePosixPath
 
-from core.errors import BadFileError
 from core.ink import side_tables
 from core.ink.collection import Ink
 from core.ink.files import Files
@@ -22,20 +21,10 @@ def read(data: bytes, name: str, files: Files, by_folder: bool) -> Ink:
     from core.ink.images import check_image
 
     check_image(data)
-    return Ink.from_images([data], sample=[name], label=[_folder(name, files) * by_folder])
+    return Ink.from_images([data], sample=[name], label=[folder_of(name, files) * by_folder])
 
 
-def facts_of(name: str, files: Files, folders_name: str, outermost: bool = False) -> dict[str, str]:
-    """An image's row in `labels.csv`, or else its subfolder as the field `folders_name`."""
-    table, path = side_tables.nearest(name, files) or (None, "")
-    if table is None or table.key == "writer":
-        return {folders_name: _folder(name, files, outermost)}
-    if not (rows := table.of_file(path)):
-        raise BadFileError(f"it has no row in {table.name}.")
-    return next(iter(rows.values()))
-
-
-def _folder(name: str, files: Files, outermost: bool = False) -> str:
+def folder_of(name: str, files: Files, outermost: bool = False) -> str:
     """The one that the file lies in or, if `outermost`, the first one that not all files share."""
     if "shared" not in files.noted:
         # One folder around everything, as zipping a folder leaves it, is no label.

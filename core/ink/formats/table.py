@@ -4,6 +4,9 @@ Neighbouring rows with the same text form a run, most often a stroke. Samples ar
 """
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -12,7 +15,7 @@ from core.arrays import BoolArray, FloatArray, IntArray, TextArray, offsets_of, 
 from core.errors import BadFileError
 from core.ink.collection import CHANNELS, IDENTITY, Ink
 from core.ink.files import Files
-from core.ink.formats import recordings
+from core.ink.formats import recordings, synonyms
 from core.ink.formats.cells import (
     Column,
     Rows,
@@ -25,7 +28,7 @@ from core.ink.formats.cells import (
 )
 from core.ink.formats.columns import Layout, layout_of
 
-CHOSEN, HEADINGS = "chosen columns", "headings"  # in `Files.noted`
+CHOSEN, HEADINGS, REMARKS = "chosen columns", "headings", "remarks"  # in `Files.noted`
 KEYS = (
     *IDENTITY,
     "stroke",
@@ -42,13 +45,23 @@ def layout_for(headers: Sequence[str], files: Files) -> Layout:
     files.noted.setdefault(HEADINGS, {}).update(
         dict.fromkeys(filter(None, map(str.strip, headers)))
     )
-    return layout_of(headers, chosen_columns(files))
+    remarks = files.noted.setdefault(REMARKS, {})
+    return replace(layout_of(headers, chosen_columns(files)), remarks=remarks)
 
 
 def to_ink(rows: Rows, layout: Layout, file: str) -> Ink:
     """The columns of `rows` have the layout's names."""
     if not len(rows.cells):
         raise BadFileError("the table has a header but no rows.")
+    ink = _to_ink(*synonyms.renamed(rows, layout), file)
+    if "label" not in layout.names:
+        ink = synonyms.adopted(ink, "label", layout.names)
+    for remark in synonyms.remarks(ink, rows, layout):
+        layout.remarks.setdefault(remark, file)
+    return ink
+
+
+def _to_ink(rows: Rows, layout: Layout, file: str) -> Ink:
     if rows.decimal_comma:
         check_marks(rows, "xy")
     runs, columns = _runs(rows, layout)
@@ -59,7 +72,14 @@ def to_ink(rows: Rows, layout: Layout, file: str) -> Ink:
         else:
             numbers(rows, name, out=xy[:, "xy".index(name)])
     xy += 0.0  # which makes -0.0 plain 0
-    ink, order = _assemble(rows, runs, columns, xy, channels, file)
+    assemble = partial(_assemble, rows, runs, xy, channels, file)
+    ink, order = assemble(columns, layout.ends)
+    for name in layout.ends:
+        # It gives the samples their ids too, if it parts them by itself and is as strict as ids.
+        if (changes(ink.field(name)) | changes(ink.fields["writer"])).all():
+            with suppress(BadFileError):
+                ink, order = assemble({"sample" if k == name else k: v for k, v in columns.items()})
+                break
     return recordings.interpreted(ink, rows, layout, order)
 
 
@@ -68,7 +88,7 @@ def _runs(rows: Rows, layout: Layout) -> tuple[IntArray, dict[str, Column]]:
     taken = ("", *layout.numeric, *layout.given.values())
     changed = {name: cell_changes(rows.cells[name]) for name in layout.names if name not in taken}
     # A column that changes at nearly every row is a measurement, and would only break up the runs.
-    keys = [name for name in changed if name in KEYS]
+    keys = [name for name in changed if name in KEYS or name in layout.ends]
     most = 2 * sum(int(changed[name].sum()) for name in keys) + 2
     kept = [name for name in changed if name in keys or _may_be_constant(rows, name, changed, most)]
     starts = np.zeros(len(rows.cells), bool)
@@ -90,16 +110,17 @@ def _may_be_constant(rows: Rows, name: str, changed: Mapping[str, BoolArray], mo
 def _assemble(
     rows: Rows,
     runs: IntArray,
-    columns: dict[str, Column],
     xy: FloatArray,
     channels: dict[str, FloatArray],
     file: str,
+    columns: dict[str, Column],
+    ends: Sequence[str] = (),
 ) -> tuple[Ink, IntArray | slice]:
     """The ink, and the row of each of its points. `columns` have a cell for each run."""
     lengths = np.diff(runs, append=len(rows.cells))
     blank = Column(texts([""]), np.zeros(len(runs), np.int32))
     columns = dict.fromkeys((*IDENTITY, "stroke"), blank) | columns
-    keys = _sample_keys(columns, lengths)
+    keys = _sample_keys(columns, lengths, ends)
     order = np.argsort(keys, kind="stable")
     new_sample = changes(keys[order])
     strokes = columns.pop("stroke").filled()[order]
@@ -135,16 +156,18 @@ def _assemble(
     ), points
 
 
-def _sample_keys(columns: dict[str, Column], lengths: IntArray) -> IntArray:
+def _sample_keys(columns: dict[str, Column], lengths: IntArray, ends: Sequence[str]) -> IntArray:
     """A number for each run's sample, rising in the order in which samples first appear."""
     sample, label, writer = (columns[name] for name in IDENTITY)
     if not sample.codes.any():
         # Codes rise as values first appear, so a fall is a stroke count that starts again.
         restarts = np.diff(columns["stroke"].filled(), prepend=0) < 0
         named = label.codes > 0
+        ended = np.any([changes(columns[name].filled()) for name in ends], axis=0)
         if named.any() and not (named[1:] & named[:-1]).any() and (lengths[named] == 1).all():
-            return np.cumsum(named | changes(writer.filled()))  # a label on each first row only
-        return np.cumsum(changes(label.codes) | changes(writer.codes) | restarts)
+            # A label on each first row only.
+            return np.cumsum(named | changes(writer.filled()) | ended)
+        return np.cumsum(changes(label.codes) | changes(writer.codes) | restarts | ended)
     ids = sample.filled().astype(np.int64)
     # Ids may start again for each writer and document. A blank is the one named just above it.
     pairs = ids
