@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator
+from threadpoolctl import threadpool_limits
 
 from core.arrays import (
     BoolArray,
@@ -78,7 +79,8 @@ def demo_ink(seed: int = 0, writers: int = 60, repeats: int = 2) -> Ink:
         for choice in _choices(styles, preferences(styles, leaning, left, rng), repeats, rng)
     ]
     writer = np.arange(len(planted)) // repeats % writers
-    return _ink(planted, writer, hands, _fields(planted, writer, left, repeats), rng)
+    with threadpool_limits(1):  # On a busy machine, threads make these small products far slower.
+        return _ink(planted, writer, hands, _fields(planted, writer, left, repeats), rng)
 
 
 def invent_writers(count: int, rng: Generator) -> tuple[BoolArray, FloatArray, Hands]:
