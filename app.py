@@ -1,5 +1,7 @@
 """The dashboard's entry: who may see it, and its pages."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import streamlit as st
@@ -7,6 +9,7 @@ import streamlit as st
 from core.access.roles import Role
 from core.access.server import announcing, guard
 from core.errors import InkatlasError
+from core.sweeping import sweep_in_background
 from pages.widgets import contents, selection, sidebar, store, visitor
 
 
@@ -33,4 +36,11 @@ def main() -> None:
         store.warm_up()
 
 
-app = st.App(main, middleware=[guard()], lifespan=announcing, on_script_error=visitor.show_stop)
+@asynccontextmanager
+async def lifespan(app: object) -> AsyncIterator[None]:
+    sweep_in_background()
+    async with announcing(app):
+        yield
+
+
+app = st.App(main, middleware=[guard()], lifespan=lifespan, on_script_error=visitor.show_stop)
