@@ -31,7 +31,19 @@ def ranges(starts: IntArray, sizes: IntArray) -> IntArray:
 
 def members(groups: IntArray) -> list[IntArray]:
     """The positions that hold 0, those that hold 1, and so on."""
-    return np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
+    sizes = np.bincount(groups)
+    narrow = groups.astype(np.min_scalar_type(len(sizes)))  # which NumPy sorts in linear time
+    return np.split(np.argsort(narrow, kind="stable"), np.cumsum(sizes)[:-1])
+
+
+def count_distinct(codes: IntArray) -> int:
+    """Without -1, which stands for an unknown value."""
+    return int(np.count_nonzero(np.bincount(codes + 1)[1:]))
+
+
+def cross_counts(rows: IntArray, columns: IntArray, shape: tuple[int, int]) -> IntArray:
+    """How often each pair occurs."""
+    return np.bincount(rows * shape[1] + columns, minlength=shape[0] * shape[1]).reshape(shape)
 
 
 def thinned(values: IntArray, most: int) -> IntArray:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from core.arrays import FloatArray, IntArray
+from core.arrays import FloatArray, IntArray, count_distinct
 from core.curation.edits import Edit, Kind
 from core.curation.replay import curate
 from core.errors import InkatlasError
@@ -34,8 +34,7 @@ class Findings:
     def of(
         cls, run: "Run", ink: Ink, found: Mapping[str, Character], log: Sequence[Edit] = ()
     ) -> "Findings":
-        if len(ink) > run.samples:
-            ink = ink.take(np.arange(run.samples))
+        ink = ink.sliced(0, run.samples)
         edited = curate(ink, run.id, found, log, run.settings)
         return cls(
             run, edited.ink, ink, found, edited.characters, log, edited.excluded, edited.not_carried
@@ -44,13 +43,12 @@ class Findings:
     @cached_property
     def key(self) -> str:
         """Changes whenever what is shown does."""
-        return repr(
-            (
-                self.run.dataset,
-                self.run.id,
-                [(e.id, e.created, e.text) for e in self.log if not e.undone],
-            )
-        )
+        return repr((self.run.dataset, self.run.id, self.edited))
+
+    @cached_property
+    def edited(self) -> str:
+        """Changes with the edits that are in force."""
+        return repr([(edit.id, edit.created, edit.text) for edit in self.log if not edit.undone])
 
     @property
     def styles(self) -> int:
@@ -59,14 +57,16 @@ class Findings:
     @cached_property
     def included(self) -> IntArray:
         """The samples that are in some character's styles."""
-        parts = (character.samples for character in self.characters.values())
-        return np.sort(np.concatenate([np.empty(0, np.int64), *parts]))
+        held = np.zeros(len(self.ink), bool)
+        for character in self.characters.values():
+            held[character.samples] = True
+        return np.flatnonzero(held)
 
     @cached_property
     def counts(self) -> tuple[int, int, int]:
         """Samples, labels and writers, without what was excluded."""
-        writers = set(self.ink.fields["writer"][self.included].tolist())
-        return len(self.included), len(self.characters.keys() - {""}), len(writers - {""})
+        writers = count_distinct(self.ink.writer_codes[self.included])
+        return len(self.included), len(self.characters.keys() - {""}), writers
 
     @cached_property
     def measured(self) -> dict[str, Character]:
@@ -98,9 +98,9 @@ class Findings:
         """One value for each included sample."""
         if not self.characters:
             raise InkatlasError("Every sample has been excluded. Undo that to see results.")
-        characters = self.characters.values()
-        order = np.argsort(np.concatenate([character.samples for character in characters]))
-        return np.concatenate([values(character) for character in characters])[order]
+        characters, rows = self.characters.values(), np.empty(len(self.ink), np.int64)
+        rows[np.concatenate([each.samples for each in characters])] = np.arange(len(self.included))
+        return np.concatenate([values(each) for each in characters]).take(rows[self.included], 0)
 
     def edit(self, kind: Kind, label: str, **details: Any) -> Edit:
         """A new edit, as made while looking at this run."""

@@ -1,19 +1,23 @@
 """Samples that are probably wrong, with a fix a click away."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
 import streamlit as st
 
 from core.findings import Findings
-from core.insights.audit import Suspect, audit
+from core.insights.audit import Suspect, unfixed
 from core.report import tables, views
 from core.report.wording import count
-from pages.widgets import visitor
+from core.workspace import jobs
+from core.workspace.audits import AS_A_JOB, Audit, load_audit
+from pages.widgets import store, visitor
 from pages.widgets.downloads import csv_button
 from pages.widgets.editing import commit
 from pages.widgets.gallery import page_of
-from pages.widgets.progress import require_findings
+from pages.widgets.progress import require_dataset, require_findings, show_jobs
 from pages.widgets.sheet import sheet
 from pages.widgets.visitor import edit_button
 
@@ -30,11 +34,40 @@ PROBLEMS = {
 
 
 @st.cache_resource(max_entries=4, show_spinner="Comparing every sample with every character…")
-def audited(
-    dataset_id: str, samples: int, edited: str, _findings: Findings
-) -> tuple[list[Suspect], np.ndarray]:
-    """The suspects, and the labels that they had. A fix does not start the audit again."""
-    return audit(_findings.ink, _findings.included), _findings.ink.fields["label"]
+def audited(dataset_id: str, samples: int, edited: str, _findings: Findings) -> Audit:
+    return Audit.of(_findings)
+
+
+@st.cache_resource(max_entries=2, show_spinner=False)
+def stored(stamp: str, dataset_id: str, samples: int) -> Audit | None:
+    return load_audit(store.workspace(), dataset_id, samples)
+
+
+@st.cache_resource(max_entries=2, show_spinner=False)
+def left(key: str, edited: str, _findings: Findings, _audit: Audit) -> list[Suspect]:
+    return unfixed(_audit.suspects, _findings.ink, _findings.excluded)
+
+
+def latest(findings: Findings) -> tuple[Audit, Callable[[], Any]]:
+    """The audit, which a fix does not start again, and what does. A long one is a job."""
+    run = findings.run
+    if run.samples < AS_A_JOB:
+        name = f"audit:{run.dataset}"
+        found = audited(
+            run.dataset, run.samples, st.session_state.setdefault(name, findings.edited), findings
+        )
+        return found, partial(st.session_state.pop, name)
+    start = partial(jobs.start_audit, store.workspace(), run.dataset, run.id)
+    busy = show_jobs(require_dataset(), "audit")
+    if (kept := stored(store.stamp(), run.dataset, run.samples)) is None:
+        if not busy:
+            st.write(
+                "An audit finds wrong labels, scribbles and duplicates. For "
+                f"{count(run.samples, 'sample')}, it runs in the background and is then kept."
+            )
+            edit_button("Audit the samples", type="primary", on_click=start)
+        st.stop()
+    return kept, start
 
 
 def fix(findings: Findings, suspect: Suspect, action: str) -> None:
@@ -73,18 +106,8 @@ def show(findings: Findings, suspects: Sequence[Suspect], problem: str) -> None:
 
 st.title("Audit", anchor=False)
 findings = require_findings()
-audited_at = st.session_state.setdefault(f"audit:{findings.run.dataset}", findings.key)
-suspects, old_labels = audited(findings.run.dataset, len(findings.ink), audited_at, findings)
-labels, gone = findings.ink.fields["label"], set(findings.excluded.tolist())
-suspects = [
-    each
-    for each in suspects
-    if each.sample not in gone
-    and labels[each.sample] == old_labels[each.sample]
-    and not (each.problem == "mislabel" and labels[each.like] == labels[each.sample])
-    and not (each.problem == "duplicate" and each.like in gone)
-]
-by_problem = {name: [each for each in suspects if each.problem == name] for name in PROBLEMS}
+audit, again = latest(findings)
+suspects = left(findings.key, audit.edited, findings, audit)
 problem = st.segmented_control(
     "Show",
     list(PROBLEMS),
@@ -95,7 +118,7 @@ problem = st.segmented_control(
     bind="query-params",
     label_visibility="collapsed",
 )
-found = by_problem[problem]
+found = [each for each in suspects if each.problem == problem]
 st.write(f"**{len(found):,} found.** {PROBLEMS[problem][1]}" if found else "None were found.")
 if found and visitor.may_edit():
     st.caption("An excluded sample leaves the styles but is not deleted. Undo is in the sidebar.")
@@ -107,9 +130,5 @@ if problem == "duplicate" and found:
 show(findings, found, problem)
 with st.container(horizontal=True):
     csv_button("audit.csv", lambda: tables.audit_table(findings, suspects))
-    if audited_at != findings.key:
-        st.button(
-            "Audit again with the edits",
-            on_click=st.session_state.pop,
-            args=(f"audit:{findings.run.dataset}",),
-        )
+    if audit.edited != findings.edited and (visitor.may_edit() or findings.run.samples < AS_A_JOB):
+        st.button("Audit again with the edits", on_click=again)

@@ -32,8 +32,8 @@ def confirm_delete(saved: Saved) -> None:
 
 def show_candidates(findings: Findings) -> None:
     forms, flagged = [], 0
-    for label, character in findings.characters.items():
-        for style in views.styles_of(findings.ink, character):
+    for label in findings.characters:
+        for style in store.styles(findings, label, evidence=False):
             if style.name.startswith(CANDIDATE):
                 flagged += style.size
                 forms.append((style.size, label, style.prototype, f"Style {style.number}"))

@@ -86,7 +86,7 @@ def name_form(findings: Findings, character: Character, style: int) -> None:
 def show_style(findings: Findings) -> None:
     character = selection.pick_character(findings)
     styles = store.styles(findings, character.label)
-    anchor = character.samples.astype(str) == st.query_params.get("style", "")
+    anchor = character.samples == selection.number("style")
     style = int(character.clustering.styles[anchor.argmax()]) if anchor.any() else 0
     ranked = views.ranked_samples(character, "after")[style]
     picker = views.render("style_picker", styles, style + 1)

@@ -2,9 +2,9 @@
 
 from collections import Counter
 
+import numpy as np
 import streamlit as st
 
-from core.curation.labels import relabelled
 from core.errors import InkatlasError
 from core.ink.collection import Ink
 from core.ink.download import UJI, download
@@ -84,10 +84,10 @@ def show_counts(sizes: dict[str, int], what: str) -> None:
 
 def link_to_pages(ink: Ink) -> None:
     """Letters that were boxed on scans lead back to them."""
-    names = dict(zip(ink.field("page_id"), ink.field("page"), strict=True))
-    if set(names) != {""} and (
-        held := pages.collections_of(store.workspace(), list(names)[:CHARTED])
-    ):
+    if "page_id" not in ink.fields:
+        return
+    names = dict(zip(ink.fields["page_id"], ink.field("page"), strict=True))
+    if held := pages.collections_of(store.workspace(), list(names)[:CHARTED]):
         st.caption("These letters were boxed on:")
         with st.container(horizontal=True):
             for page, collection in held.items():
@@ -112,7 +112,7 @@ def show_dataset(dataset: Dataset) -> None:
         if visitor.edit_button("Delete", icon=":material/delete:"):
             confirm_delete(dataset)
     imported, (read, rejected) = store.ink(dataset), store.files(dataset)
-    ink = relabelled(imported, store.edits(dataset))
+    ink = store.relabelled(dataset)
     held = summary(ink)
     st.write(f"{held}, {ink.synthetic} synthetic." if ink.synthetic else f"{held}.")
     files_title = f"Files ({len(rejected):,} rejected)" if rejected else "Files"
@@ -132,7 +132,10 @@ def show_dataset(dataset: Dataset) -> None:
             show_counts(sizes, "Character")
     elif writers.open:
         with writers:
-            hands = Counter(ink.fields["writer"]).most_common()
+            names, codes = ink.encoded("writer")
+            hands = Counter(
+                dict(zip(names, np.bincount(codes).tolist(), strict=True))
+            ).most_common()
             show_counts({writer or "unknown": size for writer, size in hands}, "Writer")
             named = [writer for writer, _ in hands if writer]
             if named and visitor.edit_button("Delete a writer", icon=":material/person_remove:"):

@@ -34,13 +34,13 @@ def compared(
 ) -> tuple[dict[str, Any], list[Differences]]:
     """Every group's shares, and the differences as a report would give them."""
     firm = [column] * (column in group_columns(_findings, public=False))
-    table = tables.groups_table(_findings, compare_groups(_findings, column))
+    table = tables.groups_table(_findings, compare_groups(_findings, column, tested=False))
     return table, differences(_findings, firm, public=False)
 
 
-@st.cache_resource(max_entries=4, show_spinner="Measuring the styles…")
-def style_rows(key: str, _findings: Findings) -> dict[str, Any]:
-    return tables.styles_table(_findings)
+@st.cache_resource(max_entries=64, show_spinner="Measuring the styles…")
+def style_rows(key: str, label: str, _findings: Findings) -> dict[str, Any]:
+    return tables.styles_table(_findings.only([label]))
 
 
 def short_names(rows: pd.DataFrame) -> pd.Series:
@@ -60,7 +60,8 @@ def show_writer() -> None:
         f"all writers who use each. The marked ones ({np.sum(commonness[used] < RARE)}) are rare, "
         f"at under {percent(RARE)}."
     )
-    forms, own = [], findings.ink.fields["writer"] == writer
+    names, codes = findings.ink.encoded("writer")
+    forms, own = [], codes == names.index(writer)
     for style in used[page_of(len(used), 120, "alphabet")]:
         members = findings.characters[usage.labels[style]].members(usage.numbers[style])
         (picture,) = views.pictures(findings.ink, members[own[members]][:1])
@@ -113,19 +114,19 @@ def show_groups() -> None:
         "A dot is a group's share of a style, and the true share very likely lies on its line (the "
         "95% interval). Each writer counts once, however many samples they gave."
     )
-    csv_button("groups.csv", lambda: table)
+    csv_button(
+        "groups.csv", lambda: tables.groups_table(findings, compare_groups(findings, column))
+    )
 
 
 def show_dynamics() -> None:
     findings = require_findings()
-    table = style_rows(findings.key, findings)
-    measures = [name for name in MEASURES if name in table]
-    if not measures:
+    if findings.ink.images is not None:
         st.write("Images record neither time nor pressure.")
         return
     character = selection.pick_character(findings)
-    rows = pd.DataFrame(table)
-    rows = rows[rows["label"] == character.label]
+    table = style_rows(findings.key, character.label, findings)
+    rows, measures = pd.DataFrame(table), [name for name in MEASURES if name in table]
     names = list(short_names(rows))
     sheet(views.render("group_key", store.styles(findings, character.label, evidence=False)), "key")
     for start in range(0, len(measures), 2):
@@ -140,7 +141,7 @@ def show_dynamics() -> None:
         + " This ink records no time, so there is no duration or speed."
         * (MEASURES[0] not in table)
     )
-    csv_button("styles.csv", lambda: table)
+    csv_button("styles.csv", lambda: tables.styles_table(findings))
 
 
 st.title("Profiles", anchor=False)

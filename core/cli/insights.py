@@ -5,7 +5,7 @@ from pathlib import Path
 
 from core.cli import sources
 from core.cli.results import findings_for
-from core.cli.terminal import say
+from core.cli.terminal import Ticker, say
 from core.insights import audit as auditing
 from core.insights.groups import compare_groups
 from core.output import write_file
@@ -19,7 +19,8 @@ from core.workspace.database import Workspace
 def audit(args: argparse.Namespace) -> None:
     sources.check_out(args)
     findings, _ = findings_for(args)
-    _write(args.out, tables.audit_table(findings, auditing.audit(findings.ink, findings.included)))
+    suspects = auditing.audit(findings.ink, findings.included, Ticker())
+    _write(args.out, tables.audit_table(findings, suspects))
 
 
 def split(args: argparse.Namespace) -> None:

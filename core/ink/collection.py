@@ -100,6 +100,16 @@ class Ink:
     def field(self, name: str) -> TextArray:
         return self.fields[name] if name in self.fields else np.full(len(self), "", dtype=object)
 
+    def encoded(self, name: str) -> tuple[list[str], IntArray]:
+        """A field's distinct values, sorted, and each sample's place among them."""
+        if name not in self._encodings:
+            self._encodings[name] = encode(self.field(name))
+        return self._encodings[name]
+
+    @cached_property
+    def _encodings(self) -> dict[str, tuple[list[str], IntArray]]:
+        return {}
+
     def channel(self, name: str) -> FloatArray:
         return self.channels[name] if name in self.channels else np.full(len(self.xy), np.nan)
 
@@ -107,7 +117,7 @@ class Ink:
     def metadata(self) -> list[str]:
         return [name for name in self.fields if name not in IDENTITY]
 
-    @property
+    @cached_property
     def synthetic(self) -> str:
         """Whether it is "all" or "partly" synthetic: the demo stays marked when converted."""
         marked = self.fields.get("planted_style", ())
@@ -143,14 +153,14 @@ class Ink:
     @cached_property
     def characters(self) -> dict[str, IntArray]:
         """Each label's samples, in `alphabetical` order. Unlabelled ink is under ""."""
-        labels, codes = encode(self.fields["label"])
+        labels, codes = self.encoded("label")
         groups = dict(zip(labels, members(codes), strict=False))
         return {label: groups[label] for label in alphabetical(labels)}
 
     @cached_property
     def writer_codes(self) -> IntArray:
         """A number for each sample's writer, or -1 where none is known."""
-        names, codes = encode(self.fields["writer"])
+        names, codes = self.encoded("writer")
         return codes - ("" in names)
 
     @cached_property
@@ -167,8 +177,8 @@ class Ink:
     def counts(self) -> dict[str, int]:
         return {
             "samples": len(self),
-            "labels": len(set(self.fields["label"]) - {""}),
-            "writers": len(set(self.fields["writer"]) - {""}),
+            "labels": sum(map(bool, self.encoded("label")[0])),
+            "writers": sum(map(bool, self.encoded("writer")[0])),
             "strokes": len(self.stroke_offsets) - 1,
             "points": len(self.xy),
         }
@@ -212,8 +222,26 @@ class Ink:
             None if self.images is None else self.images[samples],
         )
 
+    def sliced(self, start: int, stop: int) -> "Ink":
+        """As `take` of a range, without copying the points."""
+        if not start and stop >= len(self):
+            return self
+        strokes = self.sample_offsets[start : stop + 1]
+        offsets = self.stroke_offsets[strokes[0] : strokes[-1] + 1]
+        points = slice(offsets[0], offsets[-1])
+        return Ink(
+            self.xy[points],
+            offsets - offsets[0],
+            strokes - strokes[0],
+            {name: values[start:stop] for name, values in self.fields.items()},
+            {name: values[points] for name, values in self.channels.items()},
+            None if self.images is None else self.images[start:stop],
+        )
+
     def with_fields(self, **fields: TextArray) -> "Ink":
-        return replace(self, fields={**self.fields, **fields})
+        ink, known = replace(self, fields={**self.fields, **fields}), self._encodings.copy()
+        ink._encodings.update({name: known[name] for name in known.keys() - fields.keys()})
+        return ink
 
     def flipped(self) -> "Ink":
         """Upside down. Adding zero keeps -0.0 out of hashes and exports."""

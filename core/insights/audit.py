@@ -1,9 +1,8 @@
 """Samples that deserve a second look: likely mislabels, scribbles and duplicates."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -11,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from core.arrays import BoolArray, FloatArray, IntArray, thinned
 from core.ink.collection import Ink
 from core.parallel import map_threads
-from core.progress import silent
+from core.progress import Progress, silent
 from core.styles.chunks import chunks
 from core.styles.shapes import Shapes
 
@@ -28,40 +27,54 @@ _CHUNK = 1024
 @dataclass(frozen=True)
 class Suspect:
     sample: int
-    problem: Literal["mislabel", "scribble", "duplicate"]
+    problem: str  # "mislabel", "scribble" or "duplicate"
     score: float  # higher is surer, within one kind of problem
     like: int  # the sample that it repeats, or the most alike one of another label; else -1
+    label: str  # that it had when it was audited
 
 
 @threadpool_limits.wrap(1)  # BLAS threads wait on each other badly when a worker is busy too.
-def audit(ink: Ink, samples: IntArray) -> list[Suspect]:
+def audit(ink: Ink, samples: IntArray, progress: Progress = silent) -> list[Suspect]:
     """Mislabels, then scribbles, then duplicates, the surest of each first."""
     part = ink if np.array_equal(samples, np.arange(len(ink))) else ink.take(samples)
     if not len(part):
         return []
-    duplicates, vectors, specks = _duplicates(part), _vectors(part), _specks(part)
+    vectors, duplicates, specks = _vectors(part, progress), _duplicates(part), _specks(part)
     everyone = np.arange(len(part))
-    own, other, like = _neighbours(part, vectors, everyone, trusted=~specks)
+    own, other, like = _neighbours(part, vectors, everyone, ~specks, progress)
     # One wrong sample must not vouch for another, so the suspects are judged again without them.
     again = np.flatnonzero((other < own) & np.isfinite(own))
     trusted = ~specks & ~np.isin(everyone, again)
-    own[again], other[again], like[again] = _neighbours(part, vectors, again, trusted)
+    own[again], other[again], like[again] = _neighbours(part, vectors, again, trusted, silent)
     with np.errstate(invalid="ignore", divide="ignore"):
         wrong = np.nan_to_num(np.log((own + 0.05) / (other + 0.05)), posinf=0)
     strange = np.where(specks, _SPECK, _strangeness(part, np.minimum(own, other)))
     scribbled = specks | (strange > _SCRIBBLE) & (wrong < 2 * _WRONG)
     found = [
         *(
-            Suspect(i, "mislabel", wrong[i], like[i])
+            (i, "mislabel", wrong[i], like[i])
             for i in _ranked(wrong, (wrong > _WRONG) & ~scribbled)
         ),
-        *(Suspect(i, "scribble", strange[i], -1) for i in _ranked(strange, scribbled)),
-        *(Suspect(i, "duplicate", 1.0, first) for i, first in duplicates.items()),
+        *((i, "scribble", strange[i], -1) for i in _ranked(strange, scribbled)),
+        *((i, "duplicate", 1.0, first) for i, first in duplicates.items()),
     ]
-    places = np.append(samples, -1)
+    places, labels = np.append(samples, -1), part.fields["label"]
     return [
-        Suspect(int(places[each.sample]), each.problem, float(each.score), int(places[each.like]))
-        for each in found
+        Suspect(int(places[i]), problem, float(score), int(places[alike]), labels[i])
+        for i, problem, score, alike in found
+    ]
+
+
+def unfixed(suspects: Sequence[Suspect], ink: Ink, excluded: IntArray) -> list[Suspect]:
+    """Those that the edits since the audit have not dealt with."""
+    labels, gone = ink.fields["label"], set(excluded.tolist())
+    return [
+        each
+        for each in suspects
+        if each.sample not in gone
+        and labels[each.sample] == each.label
+        and not (each.problem == "mislabel" and labels[each.like] == each.label)
+        and not (each.problem == "duplicate" and each.like in gone)
     ]
 
 
@@ -70,7 +83,7 @@ def _ranked(scores: FloatArray, chosen: BoolArray) -> list[int]:
     return order[chosen[order]].tolist()
 
 
-def _vectors(ink: Ink) -> FloatArray:
+def _vectors(ink: Ink, progress: Progress) -> FloatArray:
     """Looks and an unwarped path, so that all characters can be compared in one product."""
 
     def described(samples: IntArray) -> FloatArray:
@@ -90,7 +103,7 @@ def _vectors(ink: Ink) -> FloatArray:
     def project(rows: slice) -> None:
         vectors[rest[rows]] = (described(rest[rows]) - mean) @ axes
 
-    map_threads(project, chunks(len(rest)), silent, "")
+    map_threads(project, chunks(len(rest)), progress, "Describing the samples")
     return vectors
 
 
@@ -107,7 +120,7 @@ def _specks(ink: Ink) -> BoolArray:
 
 
 def _neighbours(
-    ink: Ink, vectors: FloatArray, samples: IntArray, trusted: BoolArray
+    ink: Ink, vectors: FloatArray, samples: IntArray, trusted: BoolArray, progress: Progress
 ) -> tuple[FloatArray, FloatArray, IntArray]:
     """The distance to each sample's own character and to the nearest other, and a sample of that.
 
@@ -139,7 +152,7 @@ def _neighbours(
             closer = ~inside & (distance < other[rows]) & labelled
             other[rows[closer]], like[rows[closer]] = distance[closer], references[nearest[closer]]
 
-    map_threads(judge, range(0, len(samples), _CHUNK), silent, "")
+    map_threads(judge, range(0, len(samples), _CHUNK), progress, "Comparing the samples")
     return own, other, like
 
 

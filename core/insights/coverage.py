@@ -8,6 +8,8 @@ from core.insights.usage import Usage
 
 THIN = 5  # A style with fewer writers than this is thin.
 
+_AT_ONCE = 256
+
 
 def discovery_curve(usage: Usage) -> FloatArray:
     """How many of the styles 1, 2, 3... writers show, averaged over all orders (rarefaction)."""
@@ -30,10 +32,15 @@ def split_writers(usage: Usage, test_share: float, seed: int = 0) -> BoolArray:
     wanted = test_share * shares.sum(axis=0)
     random = np.random.default_rng(seed)
     test = random.permutation(total) < np.clip(round(total * test_share), 1, total - 1)
+    # A writer's cost is the squared gap that their joining would leave, less a constant.
+    costs = (shares**2).sum(axis=1) - 2 * shares @ (wanted - shares[test].sum(axis=0))
     for _ in range(3):
-        for leaving in random.permutation(np.flatnonzero(test)):
-            test[leaving] = False
-            missing = wanted - shares[test].sum(axis=0)
-            outside = np.flatnonzero(~test)
-            test[outside[((shares[outside] - missing) ** 2).sum(axis=1).argmin()]] = True
+        order = random.permutation(np.flatnonzero(test))
+        for some in np.array_split(order, len(order) // _AT_ONCE + 1):
+            for leaving, overlaps in zip(some, shares[some] @ shares.T, strict=True):
+                test[leaving] = False
+                joining = np.where(test, np.inf, costs - 2 * overlaps).argmin()
+                test[joining] = True
+                if joining != leaving:
+                    costs += 2 * (shares @ shares[joining] - overlaps)
     return test

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import FloatArray, IntArray, TextArray, encode, texts
+from core.arrays import BoolArray, FloatArray, IntArray, TextArray, encode, picked, texts
 from core.errors import InkatlasError
 from core.findings import Findings
 from core.ink.collection import CUT_FIELDS
@@ -15,6 +15,7 @@ from core.insights.usage import Usage
 MOST_GROUPS = 6
 
 _Z = 1.96
+_SHUFFLES, _AT_ONCE, _ENOUGH = 10_000, 200, 150
 _NUMBER = re.compile(r"-?[0-9]+([.,][0-9]+)?")
 
 
@@ -34,8 +35,7 @@ def writer_columns(findings: Findings) -> dict[str, dict[str, str]]:
     """The metadata that describes writers, with each writer's value, where it tells any apart."""
     ink, columns = findings.ink, {}
     for name in (name for name in ink.metadata if not (ink.is_cut and name in CUT_FIELDS)):
-        values = ink.fields[name][findings.included].tolist()
-        pairs = Counter(zip(ink.fields["writer"][findings.included].tolist(), values, strict=True))
+        pairs = _pairs(findings, name)
         commonest: dict[str, tuple[str, int]] = {}
         for (writer, value), size in pairs.most_common():
             if writer and value:
@@ -50,7 +50,17 @@ def writer_columns(findings: Findings) -> dict[str, dict[str, str]]:
     return columns
 
 
-def compare_groups(findings: Findings, column: str) -> Comparison:
+def _pairs(findings: Findings, column: str) -> Counter[tuple[str, str]]:
+    """How many samples each writer has with each value."""
+    (writers, by), (values, codes) = map(findings.ink.encoded, ("writer", column))
+    keys, sizes = np.unique((by * len(values) + codes)[findings.included], return_counts=True)
+    rows, columns = np.divmod(keys, len(values))
+    pairs = zip(picked(writers, rows), picked(values, columns), strict=True)
+    return Counter(dict(zip(pairs, sizes.tolist(), strict=True)))
+
+
+def compare_groups(findings: Findings, column: str, tested: bool = True) -> Comparison:
+    """Unless `tested`, which takes nearly all of the time, `chance` is unknown."""
     usage, columns = Usage.of(findings), writer_columns(findings)
     if column not in columns:
         found = f"These do: {', '.join(columns)}." if columns else "No column does."
@@ -66,7 +76,9 @@ def compare_groups(findings: Findings, column: str) -> Comparison:
         shares = belongs @ own / writers
         middle = (shares + _Z**2 / (2 * writers)) / (1 + _Z**2 / writers)
         reach = _Z * np.sqrt(shares * (1 - shares) * writers + _Z**2 / 4) / (writers + _Z**2)
-    chance = _discovery_rates(_shuffle_test(own, totals > 0, belongs))
+    chance = np.full(own.shape[1], np.nan)
+    if tested:
+        chance = _discovery_rates(_shuffle_test(own, totals > 0, usage.character_starts, codes))
     return Comparison(groups, writers.astype(int), shares, middle - reach, middle + reach, chance)
 
 
@@ -92,21 +104,33 @@ def _bare(value: str) -> str:
     return re.sub(r"(?<=[^\W\d])\.", "", value.casefold())
 
 
-def _shuffle_test(own: FloatArray, wrote: np.ndarray, belongs: FloatArray) -> FloatArray:
-    """Each style's p-value, from dealing the writers into the groups at random."""
+def _shuffle_test(
+    own: FloatArray, wrote: BoolArray, starts: IntArray, groups: IntArray
+) -> FloatArray:
+    """Each style's p-value, from dealing the writers into the groups at random.
+
+    A style leaves the test once chance has matched it often enough (Besag and Clifford).
+    """
     centred = ((own - own.sum(axis=0) / wrote.sum(axis=0).clip(1)) * wrote).astype(np.float32)
-    both = np.hstack((centred, wrote), dtype=np.float32)
+    written = wrote[:, starts[:-1]].astype(np.float32)
+    characters = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+    numbers = np.arange(groups.max() + 1, dtype=np.uint8)[:, None, None]
 
-    def between(dealt: FloatArray) -> FloatArray:
-        sums, sizes = np.split(dealt.astype(np.float32) @ both, 2, axis=-1)
-        return (sums**2 / sizes.clip(1)).sum(axis=-2)
+    def between(dealt: IntArray, styles: IntArray) -> FloatArray:
+        belongs = (dealt == numbers).reshape(-1, len(groups)).astype(np.float32)
+        needed, places = np.unique(characters[styles], return_inverse=True)
+        sums, sizes = belongs @ centred[:, styles], (belongs @ written[:, needed])[:, places]
+        return (sums**2 / sizes.clip(1)).reshape(len(numbers), len(dealt), -1).sum(axis=0)
 
-    random, observed = np.random.default_rng(0), between(belongs) * (1 - 1e-4) - 1e-9
-    rounds, each, reached = 50, 200, np.zeros(own.shape[1])
-    for _ in range(rounds):
-        orders = random.permuted(np.tile(np.arange(len(own)), (each, 1)), axis=1)
-        reached += (between(belongs[:, orders].transpose(1, 0, 2)) >= observed).sum(axis=0)
-    return (reached + 1) / (rounds * each + 1)
+    random, left = np.random.default_rng(0), np.arange(own.shape[1])
+    observed = between(groups[None], left)[0] * (1 - 1e-4) - 1e-9
+    reached, tried = np.zeros((2, len(left)))
+    while len(left) and tried.max() < _SHUFFLES:
+        dealt = random.permuted(np.tile(groups, (_AT_ONCE, 1)), axis=1).astype(np.uint8)
+        reached[left] += (between(dealt, left) >= observed[left]).sum(axis=0)
+        tried[left] += _AT_ONCE
+        left = left[reached[left] < _ENOUGH]
+    return (reached + 1) / (tried + 1)
 
 
 def _discovery_rates(chances: FloatArray) -> FloatArray:

@@ -28,8 +28,12 @@ def figures() -> dict[tuple[str, str], dict[str, float]]:
 def letters_of_uji(findings: Findings) -> list[str]:
     """The run's small letters, if their ink is all from UJI v2."""
     letters = [letter for letter in ascii_lowercase if letter in findings.characters]
-    sites = findings.ink.field("site")
-    ours = all(set(sites[findings.characters[each].samples]) <= {"UJI", "UPV"} for each in letters)
+    sites = findings.ink.fields.get("site")
+    ours = sites is not None and all(
+        site in ("UJI", "UPV")
+        for each in letters
+        for site in sites[findings.characters[each].samples]
+    )
     return letters if ours else []
 
 

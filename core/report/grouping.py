@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.arrays import encode, picked, texts
+from core.arrays import picked, texts
 from core.findings import Findings
 from core.ink.collection import IDENTITY
 from core.insights.groups import MOST_GROUPS, Comparison, compare_groups, writer_columns
@@ -29,7 +29,7 @@ def group_columns(findings: Findings, public: bool = True) -> dict[str, Findings
 
     With each come the findings in which it is blank wherever it would single someone out.
     """
-    usable, (writers, codes) = {}, encode(findings.ink.fields["writer"])
+    usable, (writers, codes) = {}, findings.ink.encoded("writer")
     ids, number = set(map(str.casefold, writers)), _AGE_OR_YEAR if public else _NUMBER
     for name, values in writer_columns(findings).items():
         sizes = Counter(value.casefold() for value in values.values())

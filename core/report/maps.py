@@ -33,9 +33,13 @@ class Plan:
         extent = np.ptp(places, axis=0)
         shares = np.where(extent > 0, (places - places.min(axis=0)) / extent.clip(1e-9), 0.5)
         xy = np.rint(_MARGIN + shares * np.subtract(SIZE, 2 * _MARGIN)).astype(int)
-        dots, middles = [], {}
+        dots, middles, styles = [], {}, np.full(len(samples), -1)
+        mapped = np.isin(character.samples, samples)
+        styles[np.searchsorted(samples, character.samples[mapped])] = character.clustering.styles[
+            mapped
+        ]
         for style in range(character.style_count):
-            own = np.unique(xy[np.isin(samples, character.members(style))], axis=0)
+            own = np.unique(xy[styles == style], axis=0)
             steps = np.diff(own, axis=0, prepend=[[0, 0]]).tolist()
             path = "".join(f"m{x} {y}h0" for x, y in steps).replace(" -", "-")
             dots.append((views.colour(style), path))

@@ -93,7 +93,7 @@ def selection_ink(findings: Findings, samples: Sequence[int] | IntArray, real_id
     if real_ids:
         return findings.ink.take(np.asarray(samples))
     ink, chosen = privacy.anonymous(findings).ink, np.asarray(samples)
-    return ink.take(chosen[np.argsort(ink.fields["sample"][chosen])])
+    return privacy.timeless(ink.take(chosen[np.argsort(ink.fields["sample"][chosen])]))
 
 
 def write_selection(ink: Ink, path: Path) -> None:

@@ -11,7 +11,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.arrays import encode, texts
+from core.arrays import encode, members, texts
 from core.findings import Findings
 from core.ink.collection import IDENTITY, Ink
 from core.report.sheets import Columns
@@ -25,18 +25,20 @@ _PLAIN = re.compile(
 )  # ids that more likely mean themselves in a text
 _TELLING = 8  # characters, under which a sample's id says nothing of its file
 _MOST_WORDS = 12  # of an id that is looked for in text
+_SALTED = 100_000  # samples
 _SYNTHETIC = "planted_style"
 
 
 def pseudonyms(ink: Ink) -> dict[str, str]:
-    """Numbered in an order that only the whole dataset gives away, and not a list of the names."""
+    """Numbered in an order that only the ink gives away, and not a list of the names."""
 
     def drawn(writer: str) -> bytes:
         return hashlib.sha256(salt + writer.encode()).digest()
 
-    salt = hashlib.sha256(np.ascontiguousarray(ink.xy).data).digest()
-    salt += b"" if ink.images is None else hashlib.sha256(b"".join(ink.images)).digest()
-    writers = sorted(set(ink.fields["writer"].tolist()) - {""}, key=drawn)
+    first = ink.sliced(0, _SALTED)
+    salt = hashlib.sha256(np.ascontiguousarray(first.xy).data).digest()
+    salt += b"" if first.images is None else hashlib.sha256(b"".join(first.images)).digest()
+    writers = sorted(filter(None, ink.encoded("writer")[0]), key=drawn)
     return dict(zip(writers, _numbered("Writer", len(writers)), strict=True))
 
 
@@ -52,19 +54,26 @@ def key_table(findings: Findings) -> Columns:
 
 
 def anonymous_ink(ink: Ink) -> Ink:
-    """Without ids, metadata or the time of day. Samples are numbered writer by writer."""
-    named, (real, codes) = pseudonyms(ink), encode(ink.fields["writer"])
+    """Without ids or metadata. Samples are numbered writer by writer."""
+    named, (real, codes) = pseudonyms(ink), ink.encoded("writer")
     hidden = texts(named.get(writer, "") for writer in real)
-    writers, places = hidden[codes], np.argsort(np.argsort(encode(hidden)[1][codes], kind="stable"))
+    order = np.concatenate(members(encode(hidden)[1][codes]))
+    writers, places = hidden[codes], np.empty_like(order)
+    places[order] = np.arange(len(order))
     samples = texts(_numbered("Sample", len(ink)))[places]
     fields = dict(zip(IDENTITY, (samples, ink.fields["label"], writers), strict=True))
     if ink.synthetic:
         fields[_SYNTHETIC] = np.where(ink.fields[_SYNTHETIC] == "", "", "yes").astype(object)
-    channels = dict(ink.channels)
-    if "t" in channels:
-        starts = np.fmin.reduceat(channels["t"], ink.point_offsets[:-1])
-        channels["t"] = (channels["t"] - np.repeat(starts, np.diff(ink.point_offsets))).round(6)
-    return replace(ink, fields=fields, channels=channels)
+    return replace(ink, fields=fields)
+
+
+def timeless(ink: Ink) -> Ink:
+    """Without the time of day, for ink that leaves as ink: each sample's clock starts at 0."""
+    if "t" not in ink.channels:
+        return ink
+    starts = np.fmin.reduceat(ink.channels["t"], ink.point_offsets[:-1])
+    t = (ink.channels["t"] - np.repeat(starts, np.diff(ink.point_offsets))).round(6)
+    return replace(ink, channels={**ink.channels, "t": t})
 
 
 def anonymous(findings: Findings) -> Findings:

@@ -50,8 +50,9 @@ def styles_table(findings: Findings) -> Columns:
         "writers": usage.users,
         "writer_share": usage.commonness,
     }
-    for name, values in dynamics(findings.ink, np.arange(len(findings.ink))).items():
-        known = (values[each][~np.isnan(values[each])] for each in members)
+    ends = np.cumsum(columns["samples"])
+    for name, values in dynamics(findings.ink, np.concatenate(members)).items():
+        known = (each[~np.isnan(each)] for each in np.split(values, ends[:-1]))
         columns[name] = np.array([np.median(each) if len(each) else np.nan for each in known])
     return columns
 

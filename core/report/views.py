@@ -10,7 +10,7 @@ import jinja2
 import numpy as np
 from markupsafe import Markup
 
-from core.arrays import FloatArray, IntArray, thinned
+from core.arrays import FloatArray, IntArray, count_distinct, thinned
 from core.ink.collection import Ink
 from core.report import wording
 from core.report.glyphs import STROKE_COLOURS, glyphs
@@ -118,7 +118,7 @@ def _groups(
     ink: Ink, character: Character, ranked: Mapping[int, IntArray], examples: int
 ) -> list[Group]:
     def writers(samples: IntArray) -> int:
-        return int(np.count_nonzero(np.unique(ink.writer_codes[samples]) >= 0))
+        return count_distinct(ink.writer_codes[samples])
 
     prototypes = pictures(ink, np.array([group[0] for group in ranked.values()]), numbered=True)
     shown = {index: thinned(group[1:], examples) for index, group in ranked.items()}

@@ -1,18 +1,18 @@
 """What a method finds. Clusters and styles are numbered from 0 here, largest first."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from core.arrays import FloatArray, IntArray, members, thinned
+from core.arrays import FloatArray, IntArray, cross_counts, members, thinned
 
 STAGES = ("before", "after")
 CANDIDATE = "Candidate new style"
 
 _REFERENCES = 200
-_ROWS = 512
+_CANDIDATES = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,17 +94,22 @@ class Clustering:
     @property
     def style_of_cluster(self) -> IntArray:
         """The style that holds most of each cluster. Without edits, it holds all of it."""
-        counts = np.zeros((self.tree.clusters, self.styles.max() + 1), np.int64)
-        np.add.at(counts, (self.clusters, self.styles), 1)
-        return counts.argmax(axis=1)
+        shape = self.tree.clusters, int(self.styles.max()) + 1
+        return cross_counts(self.clusters, self.styles, shape).argmax(axis=1)
 
     def groups(self, stage: str) -> IntArray:
         return self.clusters if stage == "before" else self.styles
 
     def ranked(self, stage: str) -> dict[int, IntArray]:
         """Each group's members, from its prototype to its least typical. Edits can empty one."""
-        groups = enumerate(members(self.groups(stage)))
-        return {i: most_central_first(self.codes, group) for i, group in groups if len(group)}
+        if stage not in self._ranked:
+            groups = (each for each in enumerate(members(self.groups(stage))) if len(each[1]))
+            self._ranked[stage] = {i: most_central_first(self.codes, group) for i, group in groups}
+        return self._ranked[stage]
+
+    @cached_property
+    def _ranked(self) -> dict[str, dict[int, IntArray]]:
+        return {}
 
 
 @dataclass(frozen=True)
@@ -129,7 +134,7 @@ class Character:
     names: Mapping[int, str] = field(default_factory=dict)  # by style
     notes: Mapping[int, str] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def style_count(self) -> int:
         return int(self.clustering.styles.max()) + 1
 
@@ -161,23 +166,23 @@ def by_size(groups: IntArray) -> IntArray:
 
 def euclidean(these: FloatArray, those: FloatArray) -> FloatArray:
     """Distances (n, m) between two sets of vectors."""
-    return next(euclidean_blocks(these, those, rows=len(these)))
-
-
-def euclidean_blocks(these: FloatArray, those: FloatArray, rows: int) -> Iterator[FloatArray]:
-    """The same some rows at a time, which stay in the processor's cache."""
     centre = these.mean(axis=0, dtype=np.float64)
     a, b = these - centre, those - centre
     # One product gives |a|² + |b|² - 2ab.
     left = np.column_stack((a, (a**2).sum(axis=1), np.ones(len(a))))
     right = np.vstack((-2 * b.T, np.ones(len(b)), (b**2).sum(axis=1)))
-    for start in range(0, len(left), rows):
-        squared = left[start : start + rows] @ right
-        yield np.sqrt(np.abs(squared, out=squared), out=squared)
+    return np.sqrt(np.abs(left @ right))
 
 
 def most_central_first(codes: FloatArray, group: IntArray) -> IntArray:
-    """A group's members by their mean distance to the others, or to a spread of them if many."""
-    references = thinned(group, _REFERENCES)
-    blocks = euclidean_blocks(codes[group], codes[references], _ROWS)
-    return group[np.argsort(np.concatenate([each.sum(axis=1) for each in blocks]), kind="stable")]
+    """A group's members by their distance to its centre.
+
+    The nearest are then ordered by their mean distance to the others, or to a spread of them.
+    """
+    own = codes.take(group, axis=0)
+    own -= np.einsum("ij->j", own) / len(own)
+    order = np.argsort(np.einsum("ij,ij->i", own, own))
+    nearest = np.sort(order[:_CANDIDATES])
+    sums = euclidean(own[nearest], own[thinned(np.arange(len(own)), _REFERENCES)]).sum(axis=1)
+    order[:_CANDIDATES] = nearest[np.argsort(sums, kind="stable")]
+    return group[order]

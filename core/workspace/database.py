@@ -25,7 +25,7 @@ import pyarrow as pa
 from core.access.roles import Role
 from core.errors import InkatlasError
 from core.faults import advice
-from core.workspace import schema
+from core.workspace import mapped, schema, scratch
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -175,6 +175,8 @@ class Workspace:
         with closing(self._connect()) as db:
             for backup in self.folder.glob("backup-format-*.duckdb*"):
                 backup.unlink()
+            mapped.prune(db, self.folder)
+            scratch.clear_abandoned(self.folder)
             db.execute("CHECKPOINT")  # or the old file's log would be replayed on the new one
         spilled = self.folder / f"{self.file.name}.tmp"
         config: dict[str, Any] = {"enable_external_access": True, "temp_directory": str(spilled)}

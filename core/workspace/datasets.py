@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
+from pathlib import Path
 from typing import Protocol
 
 import numpy as np
@@ -16,7 +17,7 @@ from core.curation.labels import included, relabelled
 from core.errors import InkatlasError
 from core.ink.collection import Ink
 from core.ink.reading import InkFile, Reading, Rejection, ids_for, join_files
-from core.workspace import samples
+from core.workspace import mapped, samples
 from core.workspace.database import FILES, Connection, Workspace, insert, select
 
 _LONGEST_NAME = 200
@@ -60,8 +61,10 @@ def import_ink(workspace: Workspace, name: str, reading: Reading) -> tuple[Datas
     """
     name = checked_name(name)
     with workspace.transaction() as db:
-        dataset = next((dataset for dataset in _datasets(db) if dataset.name == name), None)
-        return _add_files(db, dataset or _create(db, name), reading)
+        before = next((each for each in _datasets(db) if each.name == name), None)
+        dataset, added = _add_files(db, before or _create(db, name), reading)
+    _map_added(workspace, dataset, added, before)
+    return dataset, len(added)
 
 
 def dataset_with(workspace: Workspace, reading: Reading, name: str) -> Dataset:
@@ -69,8 +72,11 @@ def dataset_with(workspace: Workspace, reading: Reading, name: str) -> Dataset:
     digest = reading.ink.digest
     with workspace.transaction() as db:
         datasets = _datasets(db)
-        found = next((dataset for dataset in datasets if dataset.digest == digest), None)
-        return found or _add_files(db, _create(db, free_name(name, datasets)), reading)[0]
+        if found := next((dataset for dataset in datasets if dataset.digest == digest), None):
+            return found
+        dataset, added = _add_files(db, _create(db, free_name(name, datasets)), reading)
+    _map_added(workspace, dataset, added)
+    return dataset
 
 
 def labelled_copy(workspace: Workspace, dataset: Dataset, log: Sequence[Edit]) -> Dataset:
@@ -127,10 +133,39 @@ def list_files(
 
 
 def load_ink(workspace: Workspace, dataset: Dataset) -> Ink:
-    """The dataset's samples as they were when `dataset` was looked up."""
+    """The dataset's samples as they were when `dataset` was looked up.
+
+    A large one's points or images stay on disk until they are used.
+    """
     with workspace.transaction() as db:
-        get_dataset(db, dataset.id)
-        return samples.load(db, dataset.id, dataset.samples)
+        folder = _mapped(db, workspace, get_dataset(db, dataset.id))
+        if not folder.exists():
+            return samples.load(db, dataset.id, dataset.samples)
+        fields = samples.load_fields(db, dataset.id, dataset.samples)
+        return mapped.read(folder, fields).sliced(0, dataset.samples)
+
+
+def _mapped(db: Connection, workspace: Workspace, dataset: Dataset) -> Path:
+    """Where its flat files are, if it is large and there is room for them."""
+    folder = mapped.place(workspace.folder, dataset.id, dataset.digest)
+    if dataset.samples >= mapped.LEAST and not folder.exists():
+        mapped.prune(db, workspace.folder)
+        mapped.write(folder, samples.batches(db, dataset.id, dataset.samples))
+    return folder
+
+
+def _map_added(
+    workspace: Workspace, dataset: Dataset, added: Ink, before: Dataset | None = None
+) -> None:
+    """While the ink is at hand, so that no page has to wait for it to be copied."""
+    if dataset.samples < mapped.LEAST:
+        return
+    folder = mapped.place(workspace.folder, dataset.id, dataset.digest)
+    earlier = mapped.place(workspace.folder, before.id, before.digest) if before else None
+    with workspace.transaction() as db:
+        if dataset in _datasets(db) and not folder.exists():
+            mapped.write(folder, [added], earlier)
+            _mapped(db, workspace, dataset)
 
 
 def _datasets(db: Connection) -> list[Dataset]:
@@ -151,7 +186,7 @@ def _create(db: Connection, name: str) -> Dataset:
     return get_dataset(db, dataset_id)
 
 
-def _add_files(db: Connection, dataset: Dataset, reading: Reading) -> tuple[Dataset, int]:
+def _add_files(db: Connection, dataset: Dataset, reading: Reading) -> tuple[Dataset, Ink]:
     keys = select(db, "SELECT key FROM files WHERE dataset = ?", dataset.id)["key"].to_pylist()
     files = reading.distinct(known=set(keys))
     held = None
@@ -166,7 +201,7 @@ def _add_files(db: Connection, dataset: Dataset, reading: Reading) -> tuple[Data
         raise InkatlasError("There are no samples to import.")
     _record_files(db, dataset.id, files, reading.rejected)
     if not len(ink):
-        return dataset, 0
+        return dataset, ink
     if dataset.samples > _LARGE:
         digest = hashlib.sha256(f"{dataset.digest} {ink.digest}".encode()).hexdigest()
     else:
@@ -189,7 +224,7 @@ def _add_files(db: Connection, dataset: Dataset, reading: Reading) -> tuple[Data
             "synthetic": bool(ink.synthetic),
         },
     )
-    return get_dataset(db, dataset.id), len(ink)
+    return get_dataset(db, dataset.id), ink
 
 
 def _record_files(

@@ -134,6 +134,11 @@ def start_training(workspace: Workspace, dataset_id: str, key: str, settings: Se
     return _start(_job(workspace, "recogniser", key), "recogniser", request)
 
 
+def start_audit(workspace: Workspace, dataset_id: str, run_id: str) -> Job:
+    request = {"dataset": dataset_id, "run": run_id}
+    return _start(_job(workspace, "audit", dataset_id, run_id), "audit", request)
+
+
 def start_maps(workspace: Workspace, run_id: str, projection: str, label: str, seed: int) -> Job:
     """Map every character of a run, `label` next."""
     request = {"run": run_id, "projection": projection, "label": label, "seed": seed}

@@ -22,7 +22,6 @@ from core.styles.settings import CatalogueSettings, StyleSettings, settings_from
 from core.workspace.catalogues import read_catalogue
 from core.workspace.database import Connection, Workspace, insert, select
 from core.workspace.datasets import Dataset, delete_orphans, get_dataset
-from core.workspace.samples import sliced
 
 _WEIGHTS = "weights."
 
@@ -168,7 +167,7 @@ def _earlier(
     with workspace.transaction() as db:
         found = db.execute(query, [_described(settings), len(ink), dataset.id]).fetchall()
     for run_id, holder, count in found:
-        if holder == dataset.id or run_id == settings.run_key(sliced(ink, 0, count).digest):
+        if holder == dataset.id or run_id == settings.run_key(ink.sliced(0, count).digest):
             with suppress(InkatlasError):  # It has just been deleted.
                 return load_characters(workspace, run_id)
     return {}

@@ -1,8 +1,7 @@
 """A dataset's ink as rows of `samples`, moved a batch at a time so that it is held only once."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 import numpy as np
@@ -17,15 +16,40 @@ from core.workspace.database import Connection, insert, select
 
 _WRITTEN, _READ = 122_880, 4_096  # samples at a time. The first is one of DuckDB's row groups.
 _POINTWISE = ("x", "y", *CHANNELS)
+_FIRST = "FROM samples WHERE dataset = $1 AND position < $2"
 
 
 def load(db: Connection, dataset_id: str, count: int, ids: Sequence[str] | None = None) -> Ink:
     """The first so many samples or, of those, the ones with these ids."""
-    rows = "FROM samples WHERE dataset = $1 AND position < $2"
-    values: list[object] = [dataset_id, count]
-    if ids is not None:
-        rows += " AND sample IN (SELECT unnest(from_json($3, '[\"VARCHAR\"]')))"
-        values.append(json.dumps(ids, ensure_ascii=False))
+    if ids is None:
+        return _load(db, _FIRST, [dataset_id, count])
+    rows = f"{_FIRST} AND sample IN (SELECT unnest(from_json($3, '[\"VARCHAR\"]')))"
+    return _load(db, rows, [dataset_id, count, json.dumps(ids, ensure_ascii=False)])
+
+
+def batches(db: Connection, dataset_id: str, count: int) -> Iterator[Ink]:
+    for start in range(0, count, _WRITTEN):
+        stop = min(start + _WRITTEN, count)
+        yield _load(db, f"{_FIRST} AND position >= $3", [dataset_id, stop, start])
+
+
+def load_fields(db: Connection, dataset_id: str, count: int) -> dict[str, TextArray]:
+    """Of the first so many samples, without their ink."""
+    query = f"SELECT position, sample, label, writer, metadata {_FIRST}"
+    table = select(db, query, dataset_id, count)
+    positions = arrow.to_numpy(table["position"])
+    ordered = (np.diff(positions) > 0).all()
+    return _fields(table if ordered else table.take(arrow.numbers(np.argsort(positions))))
+
+
+def append(db: Connection, dataset_id: str, held: int, ink: Ink) -> None:
+    """After the `held` samples that the dataset has."""
+    for start in range(0, len(ink), _WRITTEN):
+        part = ink.sliced(start, start + _WRITTEN)
+        insert(db, "samples", _columns(part, held + start), dataset=dataset_id)
+
+
+def _load(db: Connection, rows: str, values: list[object]) -> Ink:
     # Sorting the points in DuckDB would copy them twice. Rows come as they were stored.
     table = select(db, f"SELECT * EXCLUDE (dataset, {', '.join(_POINTWISE)}) {rows}", *values)
     sizes, strokes = arrow.ragged(table["stroke_sizes"])
@@ -37,13 +61,6 @@ def load(db: Connection, dataset_id: str, count: int, ids: Sequence[str] | None 
     images = None if table["image"].null_count else np.fromiter(table["image"].to_pylist(), object)
     ink = Ink(xy, stroke_offsets, strokes, _fields(table), channels, images)
     return ink if (np.diff(positions) > 0).all() else ink.take(np.argsort(positions))
-
-
-def append(db: Connection, dataset_id: str, held: int, ink: Ink) -> None:
-    """After the `held` samples that the dataset has."""
-    for start in range(0, len(ink), _WRITTEN):
-        part = ink if len(ink) <= _WRITTEN else sliced(ink, start, min(start + _WRITTEN, len(ink)))
-        insert(db, "samples", _columns(part, held + start), dataset=dataset_id)
 
 
 def _fill(
@@ -87,22 +104,6 @@ def _encoded(cells: pa.ChunkedArray) -> tuple[list[str], IntArray]:
     return distinct.to_pylist(), arrow.to_numpy(pc.index_in(cells, distinct))
 
 
-def sliced(ink: Ink, start: int, stop: int) -> Ink:
-    """As `take`, without copying the points."""
-    strokes = ink.sample_offsets[start : stop + 1]
-    offsets = ink.stroke_offsets[strokes[0] : strokes[-1] + 1]
-    points = slice(offsets[0], offsets[-1])
-    return replace(
-        ink,
-        xy=ink.xy[points],
-        stroke_offsets=offsets - offsets[0],
-        sample_offsets=strokes - strokes[0],
-        fields={name: values[start:stop] for name, values in ink.fields.items()},
-        channels={name: values[points] for name, values in ink.channels.items()},
-        images=None if ink.images is None else ink.images[start:stop],
-    )
-
-
 def _columns(ink: Ink, first: int) -> dict[str, pa.Array]:
     names = ink.metadata
 
@@ -123,5 +124,5 @@ def _columns(ink: Ink, first: int) -> dict[str, pa.Array]:
         },
     }
     if ink.images is not None:
-        columns["image"] = arrow.blobs(ink.images.tolist())
+        columns["image"] = arrow.blobs(list(ink.images))
     return columns

@@ -36,6 +36,12 @@ def train_recogniser(job: Job, progress: Progress) -> None:
     recognisers.ensure_recogniser(job.workspace, dataset, settings, ink, progress)
 
 
+def audit(job: Job, progress: Progress) -> None:
+    from core.workspace.audits import audit_run
+
+    audit_run(job.workspace, _dataset(job)[0], job.request()["run"], progress)
+
+
 def train_verifier(job: Job, progress: Progress) -> None:
     from core.workspace import verifiers
 
@@ -85,6 +91,7 @@ def draw_maps(job: Job, progress: Progress) -> None:
 _KINDS = {
     "styles": find_styles,
     "maps": draw_maps,
+    "audit": audit,
     "recogniser": train_recogniser,
     "verifier": train_verifier,
     "evaluation": evaluate_methods,

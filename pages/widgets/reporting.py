@@ -1,5 +1,8 @@
 """The author's choices for a report, beside its preview."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -18,6 +21,7 @@ from pages.widgets.progress import require_dataset, require_findings
 from pages.widgets.visitor import may_edit
 
 _DOWNLOAD = "Download the report"
+_LARGE, _PREVIEWED = 100_000, 3  # samples, from which a preview has only so many characters
 _KEPT: dict[str, Any] = {"persist_state": "session"}
 
 
@@ -39,9 +43,19 @@ def show_report() -> None:
         )
     with main:
         maps = store.maps(findings.run, PROJECTIONS[0])
-        html = _report(findings.key, repr(choices), sorted(maps), name, findings, choices, maps)
+        first = [*(choices.characters or findings.characters)][:_PREVIEWED]
+        whole = len(findings.ink) < _LARGE or len(choices.characters or findings.characters) == len(
+            first
+        )
+        shown = choices if whole else replace(choices, characters=first)
+        if not whole:
+            st.caption(
+                f"The preview has the first {len(first)} characters, and the file all of them."
+            )
+        html = _report(findings.key, repr(shown), sorted(maps), name, findings, shown, maps)
         preview(html, 820)
-    report_button(top, "report.html", html, choices)
+    file = html if whole else partial(report_html, findings, choices, maps, name)
+    report_button(top, "report.html", file, choices)
 
 
 def words(key: str, title: str) -> dict[str, Any]:
@@ -74,11 +88,21 @@ def button_place() -> Any:
     return place
 
 
-def report_button(place: Any, name: str, html: bytes, choices: Choices) -> None:
+def report_button(
+    place: Any, name: str, html: bytes | Callable[[], bytes], choices: Choices
+) -> None:
+    """For a report that has been written, or one that will be when it is asked for."""
     named = "It shows real names." if choices.real_ids else "It names no writer or file."
+    size = "" if callable(html) else f"{max(len(html) / 1e6, 0.1):.1f} MB. "
     with place.container():
-        download(name, lambda: html, _DOWNLOAD, type="primary", width="stretch")
-        st.caption(f"{max(len(html) / 1e6, 0.1):.1f} MB. {named} For a PDF, open it and print.")
+        download(
+            name,
+            html if callable(html) else lambda: html,
+            _DOWNLOAD,
+            type="primary",
+            width="stretch",
+        )
+        st.caption(f"{size}{named} For a PDF, open it and print.")
 
 
 def preview(html: bytes, height: int) -> None:

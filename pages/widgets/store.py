@@ -9,6 +9,7 @@ import numpy as np
 import streamlit as st
 
 from core.arrays import FloatArray
+from core.curation import labels
 from core.curation.edits import Edit
 from core.findings import Findings
 from core.ink.collection import Ink
@@ -52,10 +53,14 @@ def ink(dataset: Dataset) -> Ink:
     return _ink(dataset.id, dataset.digest, dataset)
 
 
+def relabelled(dataset: Dataset) -> Ink:
+    log = edits(dataset)
+    return _relabelled(dataset.id, dataset.digest, _state(log), dataset, log)
+
+
 def findings(dataset: Dataset, run: Run) -> Findings:
     log = edits(dataset)
-    state = repr([(edit.id, edit.undone) for edit in log])
-    return _findings(dataset.id, run.id, state, dataset, run, log)
+    return _findings(dataset.id, run.id, _state(log), dataset, run, log)
 
 
 def edits(dataset: Dataset) -> list[Edit]:
@@ -149,6 +154,10 @@ def stamp() -> str:
     return repr((held.folder, held.stamp()))
 
 
+def _state(log: Sequence[Edit]) -> str:
+    return repr([(edit.id, edit.undone) for edit in log])
+
+
 @st.cache_resource(max_entries=2, show_spinner=False)
 def _listing(stamp: str) -> tuple[list[Dataset], list[Run]]:
     return datasets.list_datasets(workspace()), runs.list_runs(workspace())
@@ -162,6 +171,13 @@ def _files(stamp: str, dataset_id: str) -> tuple[list[tuple[str, int]], list[Rej
 @st.cache_resource(max_entries=3, show_spinner="Opening the dataset…")
 def _ink(dataset_id: str, digest: str, _dataset: Dataset) -> Ink:
     return datasets.load_ink(workspace(), _dataset)
+
+
+@st.cache_resource(max_entries=2, show_spinner=False)
+def _relabelled(
+    dataset_id: str, digest: str, state: str, _dataset: Dataset, _log: list[Edit]
+) -> Ink:
+    return labels.relabelled(ink(_dataset), _log)
 
 
 @st.cache_resource(max_entries=6, show_spinner=False)

@@ -22,7 +22,17 @@ from core import limits
 from core.errors import InkatlasError
 from core.progress import Progress
 from core.styles.catalogue import Catalogue
-from core.workspace import catalogues, datasets, edits, lessons, pages, recognisers, runs, schema
+from core.workspace import (
+    catalogues,
+    datasets,
+    edits,
+    lessons,
+    pages,
+    recognisers,
+    runs,
+    samples,
+    schema,
+)
 from core.workspace.bundles import layout
 from core.workspace.bundles.layout import column
 from core.workspace.database import Connection, Workspace, insert
@@ -158,7 +168,11 @@ def _check_keys(db: Connection) -> None:
 
 def _check_dataset(scratch: Workspace, dataset: datasets.Dataset) -> None:
     """Compiled code trusts these offsets."""
-    ink = datasets.load_ink(scratch, dataset)
+    with scratch.transaction() as db:
+        counted = "count(*), count(DISTINCT position), min(position)"
+        query = f"SELECT {counted} FROM samples WHERE dataset = ?"
+        _require(db.execute(query, [dataset.id]).fetchone() == (dataset.samples,) * 2 + (0,))
+        ink = samples.load(db, dataset.id, dataset.samples)
     _require(len(ink) == dataset.samples > 0 and ink.stroke_offsets[-1] == len(ink.xy))
     _require((ink.stroke_sizes > 0).all() and (np.abs(ink.xy) <= limits.COORDINATE).all())
     _require(ink.images is not None or ink.stroke_counts.all())
