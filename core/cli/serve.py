@@ -25,6 +25,10 @@ def serve(args: argparse.Namespace) -> None:
         os.environ["INKATLAS_HOME"] = str(workspace.folder)
     links.load(workspace.folder)
 
+    from core.compiling import compile_ahead
+
+    compile_ahead()
+
     from streamlit.web import cli
 
     flags = [f"--server.address={args.host}"]
