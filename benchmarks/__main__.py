@@ -6,6 +6,7 @@ from importlib import import_module
 from benchmarks.common import THREADS
 
 NAMES = (
+    "features",
     "readers",
     "importing",
     "segmenting",

@@ -1,13 +1,12 @@
 """From pen-up to the answer on screen, and `classify` as a whole process."""
 
 import string
-import subprocess
 import tempfile
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.common import DATA, INKATLAS, LETTERS, LOWER_CASE, UNIPEN, ink, seconds, show
+from benchmarks.common import DATA, LETTERS, LOWER_CASE, UNIPEN, command_seconds, ink, show
 from tests.dashboard import browsing, click, idle, replay, serving
 
 # The clock stops at the frame after the answer has changed.
@@ -19,27 +18,20 @@ WATCH = """answer => {
 }"""
 
 
-def latencies(address):
+def latencies(page, labels):
+    """Milliseconds for each of these characters, on an open Draw page."""
     uji, taken = ink(DATA / "ink/uji-v1"), []
-    with browsing() as browser:
-        page = browser.new_page(viewport={"width": 1400, "height": 1000})
-        page.goto(f"{address}/draw")
-        page.locator(".sheet:has(.answer)").evaluate(WATCH)
-        page.wait_for_timeout(5000)
+    page.locator(".sheet:has(.answer)").evaluate(WATCH)
 
-        def settle():
-            idle(page)
-            page.evaluate("window.taken = 0")
+    def settle():
+        idle(page)
+        page.evaluate("window.taken = 0")
 
-        for label in string.ascii_lowercase:
-            replay(page, uji.strokes(uji.characters[label][0]), "pen", before_stroke=settle)
-            taken.append(page.wait_for_function("window.taken").json_value())
-            click(page, "Clear")
+    for label in labels:
+        replay(page, uji.strokes(uji.characters[label][0]), "pen", before_stroke=settle)
+        taken.append(page.wait_for_function("window.taken").json_value())
+        click(page, "Clear")
     return taken
-
-
-def run(*arguments):
-    return seconds(lambda: subprocess.run([*INKATLAS, *arguments], check=True, capture_output=True))
 
 
 def main():
@@ -52,12 +44,15 @@ def main():
         ):
             show(
                 f"`classify` on {title}, whole process",
-                f"{run('classify', *source, *places):.1f} s",
+                f"{command_seconds('classify', *source, *places):.1f} s",
             )
         (folder / "out").unlink()
-        run("styles", UNIPEN, "--only", LOWER_CASE, *places)
-        with serving(folder) as address:
-            taken = latencies(address)
+        command_seconds("styles", UNIPEN, "--only", LOWER_CASE, *places)
+        with serving(folder) as address, browsing() as browser:
+            page = browser.new_page(viewport={"width": 1400, "height": 1000})
+            page.goto(f"{address}/draw")
+            page.wait_for_timeout(7000)
+            taken = latencies(page, string.ascii_lowercase)
     show(
         "Pen-up to answer, with 61,360 letters on show",
         f"median {np.median(taken):.0f} ms, slowest {max(taken):.0f} ms",

@@ -3,19 +3,18 @@
 The contenders take turns, and each figure is the best of its rounds.
 """
 
-import fnmatch
 import gzip
 import os
 import subprocess
 import sys
 import tempfile
 import time
-import zipfile
 from pathlib import Path
 
 import duckdb
 import numpy as np
 
+from benchmarks import plain
 from benchmarks.common import INKATLAS, LETTERS, LOWER_CASE, UNIPEN, ink, show
 from core.ink.reading import read_sources
 from core.ink.writing import write_ink
@@ -82,54 +81,11 @@ def table(title, path, rounds):
     show(f"{title}: whole `import` command", verdict)
 
 
-def plain_unipen(path, pattern):
-    """Each segment's label and strokes, a line at a time. An included file is parsed only once."""
-    archive, parsed, samples = zipfile.ZipFile(path), {}, []
-
-    def parse(name):
-        components, segments, points, down = [], [], None, False
-        for line in archive.read(name).decode("latin-1").splitlines():
-            words = line.split()
-            if not words:
-                continue
-            if not line.startswith("."):
-                if points is not None:
-                    if not points:
-                        components.append((down, points))
-                    points.append((float(words[0]), float(words[1])))
-                continue
-            down = words[0] == ".PEN_DOWN"
-            points = [] if down or words[0] == ".PEN_UP" else None
-            if words[0] == ".SEGMENT":
-                segments.append((words[2], line.partition('"')[2][:-1]))
-            elif words[0] == ".INCLUDE":
-                included = f"{name.partition('/')[0]}/include/{words[1]}"
-                if included not in parsed:
-                    parsed[included] = parse(included)[0]
-                components += parsed[included]
-        return components, segments
-
-    for name in fnmatch.filter(archive.namelist(), pattern):
-        components, segments = parse(name)
-        for delineation, label in segments:
-            strokes = []
-            for part in delineation.split(","):
-                ends = [end.partition(":") for end in part.split("-")]
-                (first, _, start), (last, _, end) = ends[0], ends[-1]
-                for number in range(int(first), int(last) + 1):
-                    down, points = components[number]
-                    a = int(start) if start and number == int(first) else 0
-                    b = int(end) + 1 if end and number == int(last) else None
-                    strokes += [points[a:b]] * down
-            samples += [(label, strokes)] * bool(strokes)
-    return samples
-
-
 def unipen(rounds):
-    plain, letters = plain_unipen(UNIPEN, LOWER_CASE), ink(UNIPEN, LOWER_CASE)
-    assert sum(len(stroke) for _, strokes in plain for stroke in strokes) == len(letters.xy)
-    del plain
-    contenders = {"plain": lambda _: lambda: plain_unipen(UNIPEN, LOWER_CASE)}
+    samples, letters = plain.unipen(UNIPEN, LOWER_CASE), ink(UNIPEN, LOWER_CASE)
+    assert sum(len(stroke) for _, strokes in samples for stroke in strokes) == len(letters.xy)
+    del samples
+    contenders = {"plain": lambda _: lambda: plain.unipen(UNIPEN, LOWER_CASE)}
     contenders |= ours(UNIPEN, [LOWER_CASE])
     contenders["whole `import` command"] = command(UNIPEN, "--only", LOWER_CASE)
     times = race(contenders, rounds)
@@ -143,9 +99,9 @@ def unipen(rounds):
 def main():
     unipen(rounds=3)
     with tempfile.TemporaryDirectory() as folder:
-        plain, large = Path(folder, "letters.csv"), Path(folder, "large.csv")
-        plain.write_bytes(gzip.decompress(LETTERS.read_bytes()))
+        small, large = Path(folder, "letters.csv"), Path(folder, "large.csv")
+        small.write_bytes(gzip.decompress(LETTERS.read_bytes()))
         write_ink(ink(UNIPEN, LOWER_CASE), large)
         table("letters.csv.gz", LETTERS, rounds=7)
-        table("letters.csv", plain, rounds=7)
+        table("letters.csv", small, rounds=7)
         table(f"{len(ink(UNIPEN, LOWER_CASE).xy) / 1e6:.1f} million rows", large, rounds=3)

@@ -54,17 +54,15 @@ CONTENT = {
 def main():
     with browsing() as browser:
         with tempfile.TemporaryDirectory() as folder:
-            first_steps(browser.new_page(), Path(folder))
+            uploading(browser.new_page(), Path(folder))
         with tempfile.TemporaryDirectory() as folder:
             clicks(browser.new_page(viewport={"width": 1400, "height": 1000}), Path(folder))
 
 
-def first_steps(page, folder):
-    start = time.perf_counter()
+def uploading(page, folder):
     with serving(folder) as address:
         page.goto(address)
         page.locator(".card").first.wait_for()
-        show("Launch to the demo's atlas", f"{time.perf_counter() - start:.1f} s")
         page.get_by_role("link", name="Data").click()
         idle(page)
         start = time.perf_counter()

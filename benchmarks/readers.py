@@ -1,14 +1,11 @@
 """Each reader and writer beside a plain Python one, in CPU time, on the same bytes."""
 
 import json
-import re
 import tempfile
 import time
-import xml.etree.ElementTree as ET
 from pathlib import Path
 
-import numpy as np
-
+from benchmarks import plain, spellings
 from benchmarks.common import LETTERS, ink, show
 from core.ink.reading import Upload, read_sources
 from core.ink.writing import to_table, write_ink
@@ -22,43 +19,6 @@ def cpu(work):
         work()
         taken.append(time.process_time() - start)
     return min(taken)
-
-
-def plain_inkml(data):
-    """Explicit values only, and no contexts or views."""
-    traces = ET.fromstring(data).iterfind(".//{*}trace")
-    return [np.array([[float(v) for v in p.split()] for p in t.text.split(",")]) for t in traces]
-
-
-def plain_iam(data):
-    return [
-        np.array([[float(point.get(key)) for key in ("x", "y", "time")] for point in stroke])
-        for stroke in ET.fromstring(data).iter("Stroke")
-    ]
-
-
-def plain_quickdraw(data):
-    return [[np.array(s, float).T for s in json.loads(n)["drawing"]] for n in data.splitlines()]
-
-
-def plain_uji(data):
-    lines = (line.partition("#")[2] for line in data.decode().splitlines() if "POINTS" in line)
-    return [np.array([float(v) for v in line.split()]).reshape(-1, 2) for line in lines]
-
-
-def plain_xournal(data):
-    strokes = ET.fromstring(data).iter("stroke")
-    return [np.array([float(v) for v in each.text.split()]).reshape(-1, 2) for each in strokes]
-
-
-def plain_signature(data):
-    return [np.array([list(p.values()) for p in group["points"]]) for group in json.loads(data)]
-
-
-def plain_svg(data):
-    """Straight lines only, and no transforms or styles."""
-    paths = ET.fromstring(data).iter("path")
-    return [np.array(re.findall(r"[-\d.]+", p.get("d")), float).reshape(-1, 2) for p in paths]
 
 
 def plain_json_lines(collection, path):
@@ -75,23 +35,6 @@ def many_drawings(count):
     lines = b"\n".join(each.strip() for each in folder("formats/quickdraw")).splitlines()
     own = (lines[i % len(lines)].replace(b'"key_id":"', b'"key_id":"%d' % i) for i in range(count))
     return b"\n".join(own)
-
-
-def as_drawings(forms):
-    """The IAM forms as Xournal++, signature_pad and SVG files."""
-
-    def spelled(stroke):
-        return " ".join(map(str, stroke.ravel().tolist()))
-
-    notes, signatures, drawings = [], [], []
-    for strokes in map(forms.strokes, range(len(forms))):
-        lines = "".join(f'<stroke tool="pen">{spelled(s)}</stroke>' for s in strokes)
-        notes.append(f"<xournal><page><layer>{lines}</layer></page></xournal>".encode())
-        groups = [{"points": [{"x": x, "y": y} for x, y in s.tolist()]} for s in strokes]
-        signatures.append(json.dumps(groups).encode())
-        paths = "".join(f'<path d="M{spelled(s)}"/>' for s in strokes)
-        drawings.append(f"<svg>{paths}</svg>".encode())
-    return notes, signatures, drawings
 
 
 def compare(name, contents, peer=None):
@@ -111,14 +54,13 @@ def main():
         for path in (Path(scratch, "letters.jsonl"), Path(scratch, "letters.inkml")):
             taken = cpu(lambda path=path: write_ink(letters, path))
             show(f"Writing {path.name}", f"{taken:.2f} s ({peer / taken:.1f}× `json.dumps`)")
-        compare("InkML", [path.read_bytes()], plain_inkml)
-    compare("100,000 Quick, Draw! drawings", [many_drawings(100_000)], plain_quickdraw)
-    compare("IAM-OnDB", folder("ink/iam-ondb"), plain_iam)
-    compare("UJI v2", [(DATA / "ink/uji-v2-digits.txt").read_bytes()], plain_uji)
-    notes, signatures, drawings = as_drawings(ink(DATA / "ink/iam-ondb"))
-    compare("Xournal++", notes, plain_xournal)
-    compare("signature_pad", signatures, plain_signature)
-    compare("SVG", drawings, plain_svg)
+        compare("InkML", [path.read_bytes()], plain.inkml)
+    compare("100,000 Quick, Draw! drawings", [many_drawings(100_000)], plain.quickdraw)
+    compare("IAM-OnDB", folder("ink/iam-ondb"), plain.iam)
+    compare("UJI v2", [(DATA / "ink/uji-v2-digits.txt").read_bytes()], plain.uji)
+    forms = [strokes for _, strokes in spellings.samples(ink(DATA / "ink/iam-ondb"))]
+    for name, kind in (("Xournal++", "xournal"), ("signature_pad", "signature"), ("SVG", "svg")):
+        compare(name, [getattr(spellings, kind)(f).encode() for f in forms], getattr(plain, kind))
     compare("Office InkML, in differences", folder("formats/inkml-office") * 10)
     compare("reMarkable", folder("formats/remarkable") * 100)
     compare("Wacom UIM", [(DATA / "formats/wacom/ink.uim").read_bytes()] * 100)
