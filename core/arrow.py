@@ -21,11 +21,11 @@ def numbers(values: NDArray[Any]) -> pa.Array:
 
 
 def strings(values: Iterable[str]) -> pa.Array:
-    return blobs([value.encode() for value in values]).view(pa.large_string())
+    return blobs([*map(str.encode, values)]).view(pa.large_string())
 
 
 def blobs(encoded: Sequence[bytes]) -> pa.Array:
-    buffers = [offsets_of([len(value) for value in encoded]), b"".join(encoded)]
+    buffers = [offsets_of(np.fromiter(map(len, encoded), np.int64)), b"".join(encoded)]
     return pa.Array.from_buffers(
         pa.large_binary(), len(encoded), [None, *map(pa.py_buffer, buffers)]
     )
@@ -68,6 +68,11 @@ def list_column(arrays: Sequence[NDArray[Any]]) -> pa.Array:
     """One flattened array a row."""
     flat = np.concatenate([array.ravel() for array in arrays])
     return lists(flat, offsets_of([array.size for array in arrays]))
+
+
+def float_blobs(arrays: Sequence[NDArray[Any]]) -> pa.Array:
+    """One array a row, as little-endian floats of single precision."""
+    return blobs([np.asarray(array, "<f4").tobytes() for array in arrays])
 
 
 def rows_of(column: pa.ChunkedArray) -> list[NDArray[Any]]:

@@ -140,7 +140,7 @@ def test_pseudonyms_follow_neither_the_names_nor_the_files_order(plain):
 
 @pytest.mark.parametrize("name", ["up/down/up", "e.g. 180 degrees", "a1", "../a", "pupil's 2"])
 def test_a_name_that_gives_nobody_away_is_left_alone(private, name):
-    assert privacy.scrubber(private.ink)(name) == name
+    assert privacy.scrubbed(private.ink, [name]) == {name: name}
 
 
 def test_a_style_of_a_few_writers_is_not_traced_to_their_group(plain):

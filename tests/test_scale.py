@@ -15,6 +15,7 @@ from core.ink.formats import delimited
 from core.ink.writing import write_ink
 from core.styles.matching import build_catalogue
 from core.styles.pipeline import find_styles
+from core.styles.results import CANDIDATE
 from core.styles.settings import AtlasSettings, CatalogueSettings, LstmSettings
 from core.styles.shapes import Shapes
 from core.workspace import datasets, jobs, runs, samples
@@ -107,6 +108,28 @@ def test_a_grown_dataset_gets_what_the_catalogue_gives_for_everything(
     assert len(described & set(growth[0].fields["sample"])) < 300
     found = runs.load_characters(workspace, runs.list_runs(workspace)[0].id)
     assert_same_styles(found, find_styles(Ink.join(growth), settings, catalogue)[0], 1e-4)
+
+
+@pytest.mark.parametrize(
+    ("form", "count", "regrouped"), [("usual", 25, False), ("new", 12, True), ("usual", 200, True)]
+)
+def test_a_large_character_is_regrouped_only_for_a_new_form_or_a_tenth_more(
+    demo, catalogue, described, form, count, regrouped
+):
+    """The catalogue lacks the looped b, which is here from the start, and any b like a z."""
+    forms = {"usual": demo.characters["b"], "new": planted(demo, "z", "barred")}
+    first, later = copies_of(demo, forms["usual"], 1_340, 1), copies_of(demo, forms[form], count, 2)
+    grown = Ink.join([first, later]).with_fields(label=texts("b" * (len(first) + count)))
+    settings = CatalogueSettings(catalogue=catalogue.id)
+    earlier, _ = find_styles(first, settings, catalogue)
+    described.clear()
+    found, _ = find_styles(grown, settings, catalogue, earlier=earlier)
+    assert (len(described & set(first.fields["sample"])) > 100) == regrouped
+    assert_same_styles(found, find_styles(grown, settings, catalogue)[0], 1e-4)
+    styles = found["b"].clustering.styles
+    if form == "new":
+        assert found["b"].title(styles[-1]).startswith(CANDIDATE)
+        assert np.flatnonzero(styles == styles[-1]).tolist() == [*range(len(first), len(grown))]
 
 
 def test_only_the_characters_that_grew_are_found_again(small, workspace, described):

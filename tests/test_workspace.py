@@ -1,3 +1,4 @@
+import io
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -6,12 +7,17 @@ import duckdb
 import numpy as np
 import pytest
 
+from core import arrow
 from core.errors import InkatlasError
 from core.ink.collection import Ink
 from core.styles.pipeline import find_styles
 from core.styles.settings import AtlasSettings, LstmSettings
 from core.workspace import datasets, deleting, runs, schema
+from core.workspace.bundles.merging import open_bundle
+from core.workspace.bundles.packing import pack
+from core.workspace.database import Workspace
 from tests.helpers import ROOT, TABLE, as_reading, assert_same_ink, ink_of, read
+from tests.sameness import assert_same_styles
 
 
 @pytest.fixture
@@ -154,6 +160,19 @@ def test_an_older_workspace_is_backed_up_and_migrated(workspace, dataset, monkey
     assert rows(workspace)["later"] == 0
     with duckdb.connect(workspace.folder / f"backup-format-{version}.duckdb") as backup:
         assert backup.execute("FROM format").fetchall() == [(version,)]
+
+
+def test_runs_whose_codes_were_stored_as_lists_open_unchanged(workspace, small, monkeypatch):
+    found, _ = find_styles(small, AtlasSettings())
+    with monkeypatch.context() as older:
+        older.setattr(schema, "MIGRATIONS", schema.MIGRATIONS[:4])
+        older.setattr(arrow, "float_blobs", arrow.list_column)
+        dataset, _ = datasets.import_ink(workspace, "Old", as_reading(small))
+        run, _ = runs.ensure_run(workspace, dataset, AtlasSettings(), lambda: small)
+        pack(workspace, bundle := io.BytesIO())
+    open_bundle(other := Workspace(workspace.folder.with_name("other")), bundle)
+    for each in (workspace, other):
+        assert_same_styles(runs.load_characters(each, run.id), found)
 
 
 def test_an_outside_client_holding_the_file_is_explained(workspace, dataset):

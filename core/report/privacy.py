@@ -6,7 +6,7 @@ Reports, figures and tables are made from the `anonymous` findings, so they cann
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -25,6 +25,7 @@ _PLAIN = re.compile(
 )  # ids that more likely mean themselves in a text
 _TELLING = 8  # characters, under which a sample's id says nothing of its file
 _MOST_WORDS = 12  # of an id that is looked for in text
+_NOT_BARE = bytes(byte for byte in range(256) if not bytes([byte]).isalnum())
 _SALTED = 100_000  # samples
 _SYNTHETIC = "planted_style"
 
@@ -80,11 +81,15 @@ def anonymous(findings: Findings) -> Findings:
     """Also without the words of its edits, and with ids taken out of styles' names and notes."""
     hidden = anonymous_ink(findings.imported)
     ink = hidden.with_fields(label=findings.ink.fields["label"])
-    worded = any(each.names or each.notes for each in findings.characters.values())
-    clean = scrubber(findings.imported) if worded else str
+    worded = {
+        text
+        for c in findings.characters.values()
+        for text in (*c.names.values(), *c.notes.values())
+    }
+    clean = scrubbed(findings.imported, worded) if worded else {}
 
     def cleaned(words: Mapping[int, str]) -> dict[int, str]:
-        return {style: clean(text) for style, text in words.items()}
+        return {style: clean[text] for style, text in words.items()}
 
     characters = {
         label: replace(each, names=cleaned(each.names), notes=cleaned(each.notes))
@@ -100,8 +105,8 @@ def anonymous(findings: Findings) -> Findings:
     )
 
 
-def scrubber(ink: Ink) -> Callable[[str], str]:
-    """Takes writers' ids, parts of their names, samples' ids and files' names out of some text."""
+def scrubbed(ink: Ink, given: Collection[str]) -> dict[str, str]:
+    """Each text without writers' ids, parts of their names, samples' ids and files' names."""
     named, holders = pseudonyms(ink), defaultdict(set)
     for writer in named:
         for part in _WORD.findall(writer.casefold()):
@@ -113,9 +118,17 @@ def scrubber(ink: Ink) -> Callable[[str], str]:
         for part, held in holders.items()
         if len(held) <= max(2, len(named) / 2)
     }
-    telling = (each for each in ink.fields["sample"].tolist() if len(each) >= _TELLING)
-    for ids in (dict.fromkeys(telling, "a sample"), named):
-        secrets |= {_key(text): told for text, told in ids.items() if not _PLAIN.fullmatch(text)}
+    # Of a million ids, only those that spell what some run of words does are looked at closely.
+    runs = {
+        _bare("".join(words[first:last]))
+        for words in map(_WORD.findall, given)
+        for first in range(len(words))
+        for last in range(first + 1, first + _MOST_WORDS + 1)
+    }
+    ids = ink.fields["sample"].tolist()
+    telling = (each for each in ids if len(each) >= _TELLING and _bare(each) in runs)
+    for each in (dict.fromkeys(telling, "a sample"), named):
+        secrets |= {_key(text): told for text, told in each.items() if not _PLAIN.fullmatch(text)}
 
     def clean(text: str) -> str:
         text = _LIKE_A_FILE.sub(lambda m: m[0] if _key(m[0]) in secrets else "a file", text)
@@ -128,7 +141,7 @@ def scrubber(ink: Ink) -> Callable[[str], str]:
                     break
         return "".join([*parts, text[done:]])
 
-    return clean
+    return {text: clean(text) for text in given}
 
 
 def names_someone(text: str, writers: Collection[str]) -> bool:
@@ -138,6 +151,10 @@ def names_someone(text: str, writers: Collection[str]) -> bool:
 
 def _key(text: str) -> str:
     return " ".join(_WORD.findall(text.casefold()))
+
+
+def _bare(text: str) -> bytes:
+    return text.casefold().encode().translate(None, _NOT_BARE)
 
 
 def _numbered(noun: str, count: int) -> list[str]:

@@ -1,13 +1,14 @@
 """Tables as CSV, Parquet and Excel files. Columns are NumPy or Arrow arrays."""
 
 import io
-import re
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from core import arrow
@@ -16,17 +17,25 @@ from core.errors import InkatlasError
 from core.output import write_file
 
 Columns = dict[str, Any]
+_Shown = Callable[[pa.Array], pa.Array]
 
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")  # noqa: RUF001
+_FORMULA = r"^([\s\pZ\x0b\x1c-\x1f\x85]*[=+\-@＝＋－＠]|[\t\r])"  # noqa: RUF001
+_CSV_ROWS = 2**16  # to a thread
 _EXCEL_ROWS, _EXCEL_TEXT = 2**20 - 1, 2**15 - 1  # under the header, and in a cell
 
 
 def to_csv(columns: Mapping[str, Any]) -> bytes:
     """With `'` before any text that a spreadsheet would run."""
-    table = _table(columns, lambda text: f"'{text}" if _FORMULA.match(text) else text)
-    sink = pa.BufferOutputStream()
-    pyarrow.csv.write_csv(table, sink, pyarrow.csv.WriteOptions(quoting_header="none"))
-    return sink.getvalue().to_pybytes()
+    table = _table(columns, _defused)
+
+    def written(start: int) -> pa.Buffer:
+        sink, options = pa.BufferOutputStream(), pyarrow.csv.WriteOptions(quoting_header="none")
+        options.include_header = not start
+        pyarrow.csv.write_csv(table.slice(start, _CSV_ROWS), sink, options)
+        return sink.getvalue()
+
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        return b"".join(pool.map(written, range(0, max(len(table), 1), _CSV_ROWS)))
 
 
 def to_parquet(columns: Mapping[str, Any]) -> bytes:
@@ -84,26 +93,32 @@ def repeated_texts(values: Sequence[str], rows: IntArray) -> pa.Array:
     return pa.DictionaryArray.from_arrays(arrow.numbers(rows), arrow.strings(values))
 
 
-def _table(columns: Mapping[str, Any], shown: Callable[[str], str] = str) -> pa.Table:
+def _table(columns: Mapping[str, Any], shown: _Shown = lambda texts: texts) -> pa.Table:
     return pa.Table.from_arrays([_cells(each, shown) for each in columns.values()], [*columns])
 
 
-def _cells(values: Any, shown: Callable[[str], str]) -> pa.Array:
+def _cells(values: Any, shown: _Shown) -> pa.Array:
     if isinstance(values, pa.DictionaryArray):
         return _cells(values.dictionary, shown).take(values.indices)
     if isinstance(values, pa.Array):
         is_text = values.type in (pa.string(), pa.large_string())
-        return arrow.strings(map(shown, values.to_pylist())) if is_text else values
+        return shown(values.cast(pa.large_string())) if is_text else values
     values = np.asarray(values)
     if values.dtype.kind in "OU":
-        return arrow.strings(map(shown, values.tolist()))
+        return shown(arrow.strings(values.tolist()))
     return arrow.optional(values) if values.dtype == np.float64 else arrow.numbers(values)
 
 
-def _within_a_cell(text: str) -> str:
-    if len(text) > _EXCEL_TEXT:
+def _defused(texts: pa.Array) -> pa.Array:
+    if not pc.any(pc.match_substring_regex(texts, _FORMULA)).as_py():
+        return texts
+    return pc.replace_substring_regex(texts, _FORMULA, r"'\1", max_replacements=1)
+
+
+def _within_a_cell(texts: pa.Array) -> pa.Array:
+    if (longest := pc.max(pc.utf8_length(texts)).as_py() or 0) > _EXCEL_TEXT:
         raise InkatlasError(
             f"An Excel cell holds {_EXCEL_TEXT:,} characters, and one text here has "
-            f"{len(text):,}. Choose CSV or Parquet."
+            f"{longest:,}. Choose CSV or Parquet."
         )
-    return text
+    return texts

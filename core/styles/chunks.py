@@ -1,7 +1,5 @@
 """Samples a few at a time, so that their pictures and distances take little room."""
 
-_SIZE = 2048
 
-
-def chunks(count: int) -> list[slice]:
-    return [slice(start, start + _SIZE) for start in range(0, count, _SIZE)]
+def chunks(count: int, size: int = 2048) -> list[slice]:
+    return [slice(start, start + size) for start in range(0, count, size)]

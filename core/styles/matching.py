@@ -12,8 +12,17 @@ from core.progress import Progress
 from core.styles.atlas import Atlas
 from core.styles.catalogue import Catalogue, Entry, entries_for
 from core.styles.chunks import chunks
+from core.styles.growth import settled
 from core.styles.paths import steadied
-from core.styles.results import CANDIDATE, Character, Clustering, MergeTree, by_size
+from core.styles.results import (
+    CANDIDATE,
+    Character,
+    Clustering,
+    MergeTree,
+    by_first,
+    by_size,
+    euclidean,
+)
 from core.styles.scaling import CODE_SIZE, Scaling
 from core.styles.settings import AtlasSettings, CatalogueSettings
 from core.styles.shapes import Shapes
@@ -24,6 +33,8 @@ _GRID = 1_000
 _SLACK = 1.3
 _FEWEST_PLACES, _MOST_PLACES = 48, 96  # shapes by which samples are placed in the codes
 _WITNESSES = 3  # members by which a stored style is recognised
+_NEW_FORM = 5  # samples
+_AT_ONCE = 128  # misfits that are compared with all the others
 _MISFITS = "These samples fit no style in the catalogue."
 
 
@@ -83,6 +94,22 @@ def anonymous_shapes(ink: Ink, samples: IntArray) -> Ink:
     return Ink.from_strokes(shapes)
 
 
+def _regrouped(misfits: IntArray, codes: FloatArray) -> int:
+    """How many of them `atlas` has to see: the settled ones, unless the rest show a new form.
+
+    One does if its nearest misfits are all among the rest too.
+    """
+    count = int(np.searchsorted(misfits, settled(len(codes))))
+    if count <= _NEW_FORM:
+        return len(misfits)
+    for rows in chunks(len(misfits) - count, _AT_ONCE):
+        distances = euclidean(codes[misfits[count:][rows]], codes[misfits])
+        nearer = distances[:, count:] < distances[:, :count].min(axis=1, keepdims=True)
+        if nearer.sum(axis=1).max() >= _NEW_FORM:
+            return len(misfits)
+    return count
+
+
 class Matching:
     """Each sample takes the nearest style that it fits. `atlas` groups those that fit none."""
 
@@ -103,13 +130,13 @@ class Matching:
         """`earlier` is its own result for the first of the samples, which saves matching them."""
         label = self.ink.fields["label"][samples[0]]
         entries = entries_for(self.entries, label)
-        groups = np.full(len(samples), -1)
         if entries:
             groups, codes = self._matched(entries, samples, earlier)
-        if (strange := groups < 0).any():
-            found = self.atlas.cluster(samples[strange])
-            groups[strange] = len(entries) + found.styles
-            codes = codes if entries else found.codes
+            if len(misfits := np.flatnonzero(groups < 0)):
+                groups[misfits] = len(entries) + self._candidates(samples, misfits, codes, earlier)
+        else:
+            found = self.atlas.cluster(samples)
+            groups, codes = found.styles, found.codes
         clusters = by_size(groups)
         centres = np.array([codes[group].mean(axis=0) for group in members(clusters)])
         tree = MergeTree.complete(np.linalg.norm(centres[:, None] - centres, axis=2))
@@ -127,6 +154,22 @@ class Matching:
                 )
                 notes[style] = entry.note
         return replace(clustering, words=(names, notes))
+
+    def _candidates(
+        self, samples: IntArray, misfits: IntArray, codes: FloatArray, earlier: Clustering | None
+    ) -> IntArray:
+        """A group for each misfit. `atlas` groups the first, and the rest join their nearest."""
+        first, rest = np.split(misfits, [_regrouped(misfits, codes)])
+        done = len(earlier.clusters) if earlier and len(earlier.clusters) >= _FEWEST_PLACES else 0
+        if earlier and _regrouped(misfits[misfits < done], codes[:done]) == len(first):
+            groups = earlier.clusters[first]
+        else:
+            groups = self.atlas.cluster(samples[first]).styles
+        joined = [
+            groups[euclidean(codes[rest[rows]], codes[first]).argmin(1)]
+            for rows in chunks(len(rest), _AT_ONCE)
+        ]
+        return by_size(by_first(np.concatenate([groups, *joined])))
 
     def _matched(
         self, entries: list[Entry], samples: IntArray, earlier: Clustering | None

@@ -12,8 +12,9 @@ import numpy as np
 from core.arrays import FloatArray, IntArray
 from core.ink.collection import Ink
 from core.styles.dtw import cdist_dtw
+from core.styles.growth import settled
 from core.styles.paths import plain_paths
-from core.styles.results import STAGES, Clustering, Metrics, by_size
+from core.styles.results import STAGES, Character, Clustering, Metrics, by_first, by_size
 from core.styles.sums import distance_sums
 
 SILHOUETTE_SAMPLES = 10_000
@@ -23,19 +24,38 @@ _TINY = 1e-6
 
 
 def measure(
-    ink: Ink, samples: IntArray, clustering: Clustering, seed: int, writers: IntArray | None = None
+    ink: Ink,
+    samples: IntArray,
+    clustering: Clustering,
+    seed: int,
+    writers: IntArray | None = None,
+    earlier: Character | None = None,
 ) -> dict[str, Metrics]:
-    """Each stage's metrics for one character. `writers` are its samples', if the ink names none."""
+    """Each stage's metrics for one character. `writers` are its samples', if the ink names none.
+
+    `earlier` is a result for the first of the samples, with the same codes. It only saves time.
+    """
     codes = np.array(clustering.codes, np.float64, order="F")
     writers = ink.writer_codes[samples] if writers is None else writers
     stages = [by_size(clustering.groups(stage)) for stage in STAGES]
-    shuffled = np.random.default_rng(seed).permutation(len(codes))
-    many, few = shuffled[:SILHOUETTE_SAMPLES], shuffled[:DTW_SILHOUETTE_SAMPLES]
-    plain = _silhouettes([groups[many] for groups in stages], partial(distance_sums, codes[many]))
+
+    def silhouettes(
+        name: str, most: int, summed: Callable[[IntArray, IntArray], FloatArray]
+    ) -> list[float | None]:
+        rows = _drawn(len(codes), most, seed)
+        if earlier and _holds(earlier, rows, _drawn(len(earlier.samples), most, seed), stages):
+            return [getattr(earlier.metrics[stage], name) for stage in STAGES]
+        return _silhouettes([groups[rows] for groups in stages], partial(summed, rows))
+
+    def warped_sums(rows: IntArray, cells: IntArray) -> FloatArray:
+        return cdist_dtw(plain_paths(ink, samples[rows])) @ _belongs(cells)
+
+    plain = silhouettes(
+        "silhouette", SILHOUETTE_SAMPLES, lambda rows, cells: distance_sums(codes[rows], cells)
+    )
     by_dtw: list[float | None] = [None, None]
     if ink.images is None:
-        warped = cdist_dtw(plain_paths(ink, samples[few]))
-        by_dtw = _silhouettes([g[few] for g in stages], lambda cells: warped @ _belongs(cells))
+        by_dtw = silhouettes("dtw_silhouette", DTW_SILHOUETTE_SAMPLES, warped_sums)
     same = np.array_equal(stages[0], stages[1])
     classic = [
         (calinski_harabasz(codes, g), davies_bouldin(codes, g), writer_agreement(g, writers))
@@ -88,6 +108,23 @@ def davies_bouldin(codes: FloatArray, groups: IntArray) -> float | None:
     radii = np.bincount(groups, np.sqrt(_squared_gaps(codes, centres, groups))) / sizes
     gaps = np.linalg.norm(centres[:, None] - centres, axis=2)
     return float(((radii[:, None] + radii) / np.where(gaps, gaps, np.inf)).max(axis=1).mean())
+
+
+def _drawn(count: int, most: int, seed: int) -> IntArray:
+    """All the rows or, of more than `most`, random ones."""
+    among = count if count <= most else max(settled(count), most)
+    return np.random.default_rng(seed).permutation(among)[:most]
+
+
+def _holds(earlier: Character, rows: IntArray, were: IntArray, stages: list[IntArray]) -> bool:
+    """Whether its silhouette was of these rows, grouped as they are now."""
+
+    def alike(old: IntArray, new: IntArray) -> bool:
+        return np.array_equal(by_first(old[rows]), by_first(new[rows]))
+
+    return np.array_equal(rows, were) and all(
+        map(alike, map(earlier.clustering.groups, STAGES), stages)
+    )
 
 
 def _pairs(groups: IntArray) -> int:

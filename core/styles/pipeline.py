@@ -47,7 +47,7 @@ class _Task:
     samples: IntArray
     writers: IntArray
     catalogue: Catalogue | None
-    earlier: Clustering | None
+    earlier: Character | None
 
     def __reduce__(self) -> tuple[Any, ...]:
         bare = replace(self.ink, fields={"label": self.ink.fields["label"]}, channels={})
@@ -83,7 +83,7 @@ def find_styles(
         catalogue, grown = None, None
         if isinstance(given, Catalogue):
             catalogue = replace(given, entries=entries_for(given.entries, label))
-            grown = before.clustering if before else None
+            grown = before if catalogue.entries else None
         tasks[label] = _Task(ink, samples, ink.writer_codes[samples], catalogue, grown)
     studied = map_tasks(
         partial(_study, settings, model), [*tasks.values()], progress, "Finding styles"
@@ -102,7 +102,8 @@ def _study(
     settings: StyleSettings, model: Model | None, task: _Task
 ) -> tuple[Clustering, dict[str, Metrics]]:
     method = _method(settings)(task.ink, settings, task.catalogue or model, silent)
-    clustering = method.cluster(task.samples, *filter(None, [task.earlier]))
+    clustering = method.cluster(task.samples, *[task.earlier.clustering] if task.earlier else [])
     if settings.styles:
         clustering = clustering.with_styles(settings.styles)
-    return clustering, measure(task.ink, task.samples, clustering, settings.seed, task.writers)
+    seed = settings.seed
+    return clustering, measure(task.ink, task.samples, clustering, seed, task.writers, task.earlier)

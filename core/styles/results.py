@@ -164,6 +164,12 @@ def by_size(groups: IntArray) -> IntArray:
     return np.argsort(np.argsort(-np.bincount(groups), kind="stable"))[groups]
 
 
+def by_first(groups: IntArray) -> IntArray:
+    """The same groups, numbered from 0 in the order in which they first occur."""
+    _, firsts, numbered = np.unique(groups, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(firsts))[numbered]
+
+
 def euclidean(these: FloatArray, those: FloatArray) -> FloatArray:
     """Distances (n, m) between two sets of vectors."""
     centre = these.mean(axis=0, dtype=np.float64)

@@ -77,7 +77,7 @@ class LstmSettings(StyleSettings):
 @dataclass(frozen=True, kw_only=True)
 class CatalogueSettings(StyleSettings):
     method = "catalogue"
-    version = 2
+    version = 3
     summary = "Sorts the samples into a catalogue's styles, and groups those that fit none."
 
     catalogue: str  # its id

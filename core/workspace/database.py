@@ -250,8 +250,7 @@ class Workspace:
 def _migrate(file: Path, version: int) -> None:
     with closing(duckdb.connect(file, config=_CONFIG)) as db:
         db.begin()
-        for script in schema.MIGRATIONS[version:]:
-            db.execute(script)
+        schema.apply(db, schema.MIGRATIONS[version:])
         db.execute("UPDATE format SET version = ?", [len(schema.MIGRATIONS)])
         db.commit()
         db.execute("CHECKPOINT")

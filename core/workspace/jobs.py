@@ -202,7 +202,8 @@ def _start(job: Job, kind: str, request: dict[str, Any]) -> Job:
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                start_new_session=True,
+                # Not a new session: Linux shares time evenly among those, whatever their niceness.
+                process_group=0,
                 creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
     threading.Thread(target=worker.wait, daemon=True).start()

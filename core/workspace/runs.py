@@ -101,8 +101,9 @@ def load_characters(workspace: Workspace, run_id: str) -> dict[str, Character]:
     columns: list[Any] = [
         rows[name].to_pylist() for name in ("label", "words", "threshold", "steps")
     ]
-    for name in ("merge_pairs", "merge_heights", "positions", "clusters", "codes"):
+    for name in ("merge_pairs", "merge_heights", "positions", "clusters"):
         columns.append(arrow.rows_of(rows[name]))
+    columns.append([np.frombuffer(cell.as_buffer(), "<f4") for cell in rows["codes"]])
     characters = {}
     for label, words, threshold, steps, pairs, heights, samples, clusters, codes in zip(
         *columns, strict=True
@@ -212,7 +213,7 @@ def _insert_characters(db: Connection, run_id: str, characters: list[Character])
         "merge_heights": arrow.list_column([each.tree.heights for each in found]),
         "positions": arrow.list_column([character.samples for character in characters]),
         "clusters": arrow.list_column([each.clusters for each in found]),
-        "codes": arrow.list_column([each.codes for each in found]),
+        "codes": arrow.float_blobs([each.codes for each in found]),
     }
     insert(db, "characters", columns, run=run_id)
     insert(db, "metrics", metrics_columns(characters), run=run_id)

@@ -3,7 +3,42 @@
 A released migration is never edited: a change of schema is one more script at the end.
 """
 
-MIGRATIONS = (
+from collections.abc import Callable, Iterable
+
+from duckdb import DuckDBPyConnection as Connection
+
+from core import arrow
+
+Migration = str | Callable[[Connection], None]
+
+
+def apply(db: Connection, migrations: Iterable[Migration]) -> None:
+    for migration in migrations:
+        if isinstance(migration, str):
+            db.execute(migration)
+        else:
+            migration(db)
+
+
+def _pack_codes(db: Connection) -> None:
+    """DuckDB would compress every run's list of floats again whenever one more was saved."""
+    db.execute("""
+        ALTER TABLE characters RENAME TO listed;
+        CREATE TABLE characters (
+            run VARCHAR, label VARCHAR, threshold DOUBLE, steps BIGINT,
+            merge_pairs BIGINT[], merge_heights DOUBLE[], positions BIGINT[], clusters BIGINT[],
+            codes BLOB USING COMPRESSION uncompressed,  -- little-endian floats, a row a sample
+            words VARCHAR
+        );
+    """)
+    for (run,) in db.execute("SELECT DISTINCT run FROM listed").fetchall():
+        rows = db.sql("FROM listed WHERE run = ?", params=[run]).to_arrow_table()
+        packed = arrow.float_blobs(arrow.rows_of(rows["codes"]))
+        db.from_arrow(rows.set_column(8, "codes", packed)).insert_into("characters")
+    db.execute("DROP TABLE listed")
+
+
+MIGRATIONS: tuple[Migration, ...] = (
     """
     CREATE TABLE format (version INTEGER NOT NULL);
     INSERT INTO format VALUES (0);
@@ -85,4 +120,5 @@ MIGRATIONS = (
         fingerprints BLOB USING COMPRESSION uncompressed
     );
     """,
+    _pack_codes,
 )

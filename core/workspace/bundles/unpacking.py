@@ -103,8 +103,7 @@ def _load(
 ) -> None:
     """Into tables of the format that it was packed from, which are then migrated."""
     db, version = scratch.db, manifest["workspace_format"]
-    for script in schema.MIGRATIONS[:version]:
-        db.execute(script)
+    schema.apply(db, schema.MIGRATIONS[:version])
     tables, size, copy = layout.tables_of(db), 0, scratch.folder / "table.parquet"
     _require(tables.keys() == manifest["rows"].keys())
     db.begin()
@@ -123,8 +122,7 @@ def _load(
                     batch.validate(full=True)
                     insert(db, table, layout.arrays(batch))
     db.commit()
-    for script in schema.MIGRATIONS[version:]:
-        db.execute(script)
+    schema.apply(db, schema.MIGRATIONS[version:])
 
 
 def _check(scratch: Scratch) -> None:
