@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
-import numba
 from threadpoolctl import threadpool_limits
 
 from core.progress import Progress
@@ -22,7 +21,7 @@ def map_threads(
     work: Callable[[_Item], _Result], items: Sequence[_Item], progress: Progress, stage: str
 ) -> list[_Result]:
     """For work that frees the GIL. Libraries keep to one thread each meanwhile."""
-    pool = ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS)
+    pool = ThreadPoolExecutor(thread_count() if len(items) > 1 else 1)
     with threadpool_limits(1):
         try:
             return _gathered(enumerate(pool.map(work, items)), len(items), progress, stage)
@@ -40,6 +39,12 @@ def map_tasks(
     if (run := elsewhere.get()) is None:
         return map_threads(work, items, progress, stage)
     return _gathered(run(work, items), len(items), progress, stage)
+
+
+def thread_count() -> int:
+    import numba  # late, as a command that reads one page has no other use for it
+
+    return int(numba.config.NUMBA_NUM_THREADS)
 
 
 def _gathered(

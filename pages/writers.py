@@ -77,4 +77,7 @@ else:
             st.write("Comparing takes two documents or more, and there are fewer here.")
             st.stop()
         key, verifier = writers.require_verifier(method, documents, reference)
-        (identify if second.open else compare)(documents, reference, key, verifier)
+        if second.open:
+            identify(documents, key, verifier)
+        else:
+            compare(documents, reference, verifier)

@@ -5,7 +5,7 @@ import pytest
 
 from core.access.roles import Role
 from core.scans.demo import demo_pages
-from core.workspace import deleting, pages, schema, verifiers
+from core.workspace import deleting, pages, profiles, schema, verifiers
 from core.workspace.profiles import profiles_of
 from core.writers import textures
 from core.writers.identification import identify
@@ -95,3 +95,21 @@ def test_a_workspace_from_before_profiles_keeps_its_pages(workspace, scans, monk
     documents = verifiers.stored_source(workspace, collection.id).documents
     assert profiles_of(workspace, untrained(False), documents)[0] == documents
     assert stored(workspace) == 2
+
+
+def test_flat_copies_give_the_same_and_go_with_any_deletion(workspace, known, scans, monkeypatch):
+    monkeypatch.setattr(profiles, "_MANY", 2)
+    monkeypatch.setattr(verifiers, "_LARGE", 0)
+    reference = verifiers.stored_source(workspace, pages.enrol(workspace, "Ref", scans[:2])[0].id)
+
+    def scores():
+        verifier = verifiers.ensure_verifier(workspace, "hinge", reference)
+        _, found, _ = profiles_of(workspace, verifier, known.documents[:3])
+        return verifier.compare(found, found).scores.tolist()
+
+    first = scores()
+    assert len(list(workspace.folder.glob("mapped/*"))) == 2
+    monkeypatch.setattr(profiles, "_load", None)
+    assert scores() == first
+    deleting.delete_pages(workspace, known.id, known.documents[0].page)
+    assert list(workspace.folder.glob("mapped/*")) == []

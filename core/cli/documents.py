@@ -1,8 +1,9 @@
 """What a SOURCE stands for where writers are compared."""
 
 import argparse
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from core.cli import sources
@@ -23,7 +24,7 @@ _DEMOS = dict(zip(("demo", "demo-reference"), pages.DEMOS.values(), strict=True)
 
 @dataclass(frozen=True, eq=False)
 class Given(Source):
-    origins: Mapping[str, Origin] = field(default_factory=dict)  # by the documents' keys
+    origins: Callable[[], Mapping[str, Origin]] = dict  # by the documents' keys
 
 
 def source(
@@ -50,7 +51,7 @@ def source(
         chosen = argparse.Namespace(**vars(args) | {"sources": list(map(str, paths)), "only": only})
         files = sources.require_ink(args, sources.read(chosen)).distinct()
         inked = ink_documents(files, by_writer)
-        parts.append(Given("", inked, origins=origins.of_files(inked, paths)))
+        parts.append(Given("", inked, origins=partial(origins.of_files, inked, paths)))
     documents: list[Document] = [each for part in parts for each in part.documents]
     if len({document.is_ink for document in documents}) != 1:
         held = "both pen ink and pages" if documents else "no documents that can be read"
@@ -61,12 +62,15 @@ def source(
             if one_hand:
                 raise InkatlasError(f"{mixed} Give each their own file or `document` value.")
             say(mixed)
-    known = {key: origin for part in parts for key, origin in part.origins.items()}
+
+    def known() -> dict[str, Origin]:
+        return {key: origin for part in parts for key, origin in part.origins().items()}
+
     return Given(" ".join(names), documents, parts[0].id if len(parts) == 1 else "", known)
 
 
 def _of_pages(name: str, found: Sequence[Page]) -> Given:
-    return Given(name, page_documents(found), origins=origins.of_pages(found))
+    return Given(name, page_documents(found), origins=partial(origins.of_pages, found))
 
 
 def _by_folder(paths: Sequence[Path]) -> list[Page]:
@@ -106,13 +110,15 @@ def _stored(args: argparse.Namespace, name: str) -> Given:
         say("The demo is synthetic handwriting.")
         return _of_pages(name, demo_pages(*_DEMOS[name]))
     workspace = Workspace.at(args.workspace)
-    collections = pages.list_collections(workspace) if workspace.file.exists() else []
-    found = next((each for each in collections if each.name == name), None)
-    listed = pages.list_pages(workspace, found.id) if found else []
-    if found and (flags := sources.given_flags(args, "names", "labels")):
-        say(f'"{name}" is a collection and stays as it is. Only files take {flags}.')
-    report(args, [Rejection(page.name, page.problem) for page in listed if page.problem])
-    if stored := found or sources.named_dataset(args, name):
-        held = stored_source(workspace, stored.id)
-        return Given(held.name, held.documents, held.id, origins.of_stored(listed))
+    if workspace.file.exists() and (
+        found := pages.collection_where(workspace, lambda c: c.name == name)
+    ):
+        collection, listed = found
+        if flags := sources.given_flags(args, "names", "labels"):
+            say(f'"{name}" is a collection and stays as it is. Only files take {flags}.')
+        report(args, [Rejection(page.name, page.problem) for page in listed if page.problem])
+        held = pages.documents_of(workspace, listed)
+        return Given(name, held, collection.id, partial(origins.of_stored, listed))
+    if dataset := sources.named_dataset(args, name):
+        return Given(name, stored_source(workspace, dataset.id).documents, dataset.id)
     raise InkatlasError(f"{name}: there is no such file, folder, collection or dataset.")

@@ -102,7 +102,7 @@ def compare(args: argparse.Namespace) -> None:
         both = [read[0].read(), *contents]
         case = Case([*read, *kept], both, reference, verifier, compared, codebook)
         choices = Choices(args.title, args.notes, args.credits, real_ids=args.real_ids)
-        origins = {**questioned.origins, **known.origins}
+        origins = {**questioned.origins(), **known.origins()}
         write_file(args.out, case_html(case, origins, choices, not args.no_excerpts))
         say(f"Wrote the report to {args.out}.")
 

@@ -1,7 +1,8 @@
 """What lies round points of the outlines."""
 
+from functools import partial
+
 import cv2
-import numba
 import numpy as np
 
 from core.arrays import FloatArray, IntArray, members
@@ -20,9 +21,7 @@ def descriptors(writing: Writing, counts: tuple[int, ...]) -> list[tuple[FloatAr
     The first set spans 32 pixels and each further one twice that. Each has up to its count of
     descriptors (n, 128), with the slice that each lies in.
     """
-    half = cv2.GaussianBlur(_halved(writing.picture()), (3, 3), 0.6)
-    grid = np.zeros((half.shape[0] // 2 + 1, half.shape[1] // 2 + 1, _DIRECTIONS), np.float32)
-    _collect(half, grid)
+    grid = _edges(cv2.GaussianBlur(_halved(writing.picture()), (3, 3), 0.6))
     found = []
     for level, count in enumerate(counts):
         grid = _halved(grid) if level else grid
@@ -53,16 +52,16 @@ def _halved(image: np.ndarray) -> np.ndarray:
     return cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
-def _collect(half: Pixels, out: FloatArray) -> None:
-    """Share each pixel's gradient between the nearest axis and the nearest diagonal."""
-    for y in range(1, len(half) - 1):
-        for x in range(1, half.shape[1] - 1):
-            dx = np.float32(half[y, x + 1]) - np.float32(half[y, x - 1])
-            dy = np.float32(half[y + 1, x]) - np.float32(half[y - 1, x])
-            if dx or dy:
-                axis = int(dx < 0) if abs(dx) > abs(dy) else 2 + int(dy < 0)
-                out[y // 2, x // 2, axis] += abs(abs(dx) - abs(dy))
-                out[y // 2, x // 2, 4 + int(dx < 0) + 2 * int(dy < 0)] += 2**0.5 * min(
-                    abs(dx), abs(dy)
-                )
+def _edges(half: Pixels) -> FloatArray:
+    """Each pixel's gradient, shared between the nearest axis and the nearest diagonal."""
+    grid = np.zeros((half.shape[0] // 2 + 1, half.shape[1] // 2 + 1, _DIRECTIONS), np.float32)
+    across, down = (cv2.Sobel(half, cv2.CV_16S, *order, ksize=1) for order in ((1, 0), (0, 1)))
+    places = np.flatnonzero((across | down) != 0)
+    dx, dy = across.take(places), down.take(places)
+    y = places // half.shape[1]
+    cells = ((y >> 1) * grid.shape[1] + (places - y * half.shape[1] >> 1)) * _DIRECTIONS
+    left, up, dx, dy = (dx < 0).view(np.uint8), (dy < 0).view(np.uint8), np.abs(dx), np.abs(dy)
+    add = partial(np.add.at, grid.reshape(-1))
+    add(cells + np.where(dx > dy, left, 2 + up), np.abs(dx - dy).astype(np.float32))
+    add(cells + (4 + left + 2 * up), np.minimum(dx, dy) * np.float32(2**0.5))
+    return grid

@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
@@ -79,6 +79,15 @@ def list_collections(workspace: Workspace) -> list[Collection]:
 def list_pages(workspace: Workspace, collection_id: str) -> list[StoredPage]:
     with workspace.transaction() as db:
         return _pages(db, collection_id)
+
+
+def collection_where(
+    workspace: Workspace, fits: Callable[[Collection], bool]
+) -> tuple[Collection, list[StoredPage]] | None:
+    """The newest collection that fits, with its pages."""
+    with workspace.transaction() as db:
+        found = next(filter(fits, _collections(db)), None)
+        return found and (found, _pages(db, found.id))
 
 
 def enrol(

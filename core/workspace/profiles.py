@@ -11,6 +11,7 @@ from core import arrow
 from core.arrays import FloatArray, IntArray, picked
 from core.ink.reading import Rejection
 from core.progress import Progress, silent
+from core.workspace import flat
 from core.workspace.database import Workspace, insert
 from core.writers.documents import Document
 from core.writers.verifier import UNTRAINED, Profiles, Verifier, counted_from
@@ -18,6 +19,8 @@ from core.writers.verifier import UNTRAINED, Profiles, Verifier, counted_from
 _VECTORS = ("descriptions", "fingerprints")  # stored as the bytes of 32-bit floats
 _SAVED_AT_ONCE = 1024  # pages, so that work which is stopped loses little
 _LOADED_AT_ONCE = 128
+_MANY = 500  # pages, from which their profiles are also kept as flat files
+_AMONG = "FROM profiles WHERE verifier = ? AND key IN (SELECT unnest(string_split(?, ' ')))"
 
 
 def profiles_of(
@@ -32,6 +35,9 @@ def profiles_of(
     """
     if len(documents) < 2 or not any(document.page for document in documents):
         return verifier.profile(documents, progress)
+    keys = " ".join(document.key for document in documents)
+    if copied := flat.load(workspace, "profiles", f"{verifier.key} {keys}"):
+        return list(documents), Profiles(**copied), []
     distinct = list({document.key: document for document in documents}.values())
     table = _Table(distinct)
     _load(workspace, verifier, table)
@@ -45,7 +51,13 @@ def profiles_of(
             if workspace.role.may_edit:
                 save(workspace, verifier, read, found)
     kept = [each for each in documents if table.filled[table.rows[each.key]]]
-    return kept, table.of(kept), rejected
+    found = table.of(kept)
+    if found and len(kept) == len(documents) >= _MANY and workspace.role.may_edit:
+        with workspace.transaction() as db:
+            stored = db.execute(f"SELECT count(DISTINCT key) {_AMONG}", [verifier.key, keys])
+            if stored.fetchall() == [(len(distinct),)]:
+                flat.save(workspace, "profiles", f"{verifier.key} {keys}", vars(found))
+    return kept, found, rejected
 
 
 def save(
@@ -101,9 +113,8 @@ class _Table:
 
 
 def _load(workspace: Workspace, verifier: Verifier, table: _Table) -> None:
-    query = "FROM profiles WHERE verifier = ? AND key IN (SELECT unnest(string_split(?, ' ')))"
     with workspace.transaction() as db:
-        rows = db.sql(query, params=[verifier.key, " ".join(table.rows)])
+        rows = db.sql(_AMONG, params=[verifier.key, " ".join(table.rows)])
         for batch in rows.to_arrow_reader(_LOADED_AT_ONCE):
             columns: list[Any] = [
                 (_vectors if each.name in _VECTORS else arrow.to_numpy)(batch[each.name])

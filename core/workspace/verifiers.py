@@ -15,7 +15,7 @@ from core.arrays import FloatArray, thinned
 from core.errors import InkatlasError
 from core.ink.reading import InkFile
 from core.progress import Losses, Progress, silent
-from core.workspace import datasets, edits, pages
+from core.workspace import datasets, edits, flat, pages
 from core.workspace.database import FILES, Workspace, insert
 from core.writers.documents import Document, ink_documents, read_all
 from core.writers.evaluation import Result, evaluate, remembered
@@ -25,6 +25,7 @@ from core.writers.verifier import VERSION, Verifier
 
 # Of each stored source, and of all files given on the command line. Older ones can be made again.
 _KEPT, _KEPT_OF_FILES = 24, 8
+_LARGE = 2**24  # bytes, past which a verifier is also kept as flat files
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +36,7 @@ class Source:
     documents: Sequence[Document]
     id: str = ""  # of the collection or dataset, if it is stored
 
-    @property
+    @cached_property
     def is_ink(self) -> bool:
         return any(document.is_ink for document in self.documents)
 
@@ -50,10 +51,8 @@ class Source:
 
 def stored_source(workspace: Workspace, source_id: str) -> Source:
     """A collection's pages, or a dataset's ink by `document` and else by writer."""
-    for collection in pages.list_collections(workspace):
-        if collection.id == source_id:
-            listed = pages.list_pages(workspace, source_id)
-            return Source(collection.name, pages.documents_of(workspace, listed), source_id)
+    if found := pages.collection_where(workspace, lambda each: each.id == source_id):
+        return Source(found[0].name, pages.documents_of(workspace, found[1]), source_id)
     for dataset in datasets.list_datasets(workspace):
         if dataset.id == source_id:
             ink = edits.load_corrected(workspace, dataset)
@@ -96,7 +95,14 @@ def ensure_verifier(
         return train(method, reference.documents, seed, progress, calibrate).to_bytes()
 
     key = verifier_key(method, reference, seed, calibrate)
-    return replace(Verifier.from_bytes(_ensure(workspace, key, [reference], make)), key=key)
+    if (copied := flat.load(workspace, "verifier", key)) and key in stored_keys(workspace):
+        return Verifier.from_arrays(copied, key)
+    verifier = Verifier.from_bytes(content := _ensure(workspace, key, [reference], make), key)
+    if len(content) > _LARGE and workspace.role.may_edit and not copied:
+        with workspace.transaction() as db:
+            if db.execute("SELECT 1 FROM derived WHERE id = ?", [key]).fetchall():
+                flat.save(workspace, "verifier", key, verifier.to_arrays())
+    return verifier
 
 
 def ensure_codebook(

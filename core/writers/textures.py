@@ -47,7 +47,7 @@ def codebooks(writings: Sequence[Writing], random: Generator, progress: Progress
 
 
 def texture(weights: Weights, writing: Writing) -> Tally:
-    parts: list[FloatArray] = [smooth_hinges(writing, leg) for leg in _LEGS]
+    parts = smooth_hinges(writing, _LEGS)
     for size, (found, slices) in enumerate(descriptors(writing, _SPOTS)):
         projected = unit((found - weights[f"mean{size}"]) @ weights[f"axes{size}"])
         words = weights[f"words{size}"]

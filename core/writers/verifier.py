@@ -110,6 +110,9 @@ class Verifier:
                 parts.append(self._profiles(measured))
         return kept, Profiles.join(parts) if parts else None, rejected
 
+    def profile_of(self, content: Content) -> Profiles:
+        return self._profiles([self._remembered(content)])
+
     def compare_with_known(self, questioned: Profiles, known: Sequence[Content]) -> Comparison:
         """Against one writer's documents, taken as one long one. A copy among them counts once."""
         prints = np.array([content.fingerprint for content in known])
@@ -169,35 +172,45 @@ class Verifier:
         )
 
     def to_bytes(self) -> bytes:
+        return safetensors.numpy.save(self.to_arrays())
+
+    @classmethod
+    def from_bytes(cls, data: bytes, key: str = "") -> "Verifier":
+        return cls.from_arrays(safetensors.numpy.load(data), key)
+
+    def to_arrays(self) -> Weights:
         groups = {
             "weights": self.weights,
             "shapes": self.shapes,
             "trials": vars(self.trials) if self.trials else {},
+            "ratios": vars(self.ratios) if self.ratios else {},
         }
         arrays = {
             f"{g}/{name}": array for g, group in groups.items() for name, array in group.items()
         }
         about = json.dumps([self.name, [vars(each) for each in self.rejected]]).encode()
         arrays |= {"fingerprints": self.fingerprints, "about": np.frombuffer(about, np.uint8)}
-        return safetensors.numpy.save({k: np.asarray(v, order="C") for k, v in arrays.items()})
+        return {name: np.asarray(array, order="C") for name, array in arrays.items()}
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Verifier":
-        arrays = safetensors.numpy.load(data)
-        weights, shapes, trials = (
+    def from_arrays(cls, arrays: Weights, key: str = "") -> "Verifier":
+        weights, shapes, trials, ratios = (
             {name.removeprefix(group): v for name, v in arrays.items() if name.startswith(group)}
-            for group in ("weights/", "shapes/", "trials/")
+            for group in ("weights/", "shapes/", "trials/", "ratios/")
         )
         name, rejected = json.loads(arrays["about"].tobytes())
-        rejections = [Rejection(**each) for each in rejected]
-        return cls(
+        verifier = cls(
             name,
             weights,
             shapes,
             arrays["fingerprints"],
             Trials(**trials) if trials else None,
-            rejections,
+            [Rejection(**each) for each in rejected],
+            key or secrets.token_hex(),
         )
+        if ratios:  # Older workspaces lack them, and fitting takes longer than reading a page.
+            vars(verifier)["ratios"] = Ratios(**ratios)
+        return verifier
 
 
 def counted_from(start: int, whole: int, progress: Progress) -> Progress:

@@ -1,11 +1,14 @@
 """One questioned document against one known writer, or against all of them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import streamlit as st
 from markupsafe import Markup
 
+from core.arrays import picked
+from core.parallel import map_threads
+from core.progress import silent
 from core.report import evidence, origins, verdicts, views
 from core.report.case import Case, case_html
 from core.report.choices import Choices
@@ -13,7 +16,7 @@ from core.report.wording import count
 from core.workspace.pages import list_pages
 from core.workspace.verifiers import Source
 from core.writers import identification
-from core.writers.documents import Document
+from core.writers.documents import Content, Document
 from core.writers.verifier import Verifier, Withheld
 from pages.widgets import reporting, selection, store, writers
 from pages.widgets.downloads import chart, csv_button, real_ids_toggle
@@ -24,7 +27,7 @@ _MOST_KNOWN = 20
 _RANKED = 5
 
 
-def compare(source: Source, reference: Source | None, key: str, verifier: Verifier) -> None:
+def compare(source: Source, reference: Source | None, verifier: Verifier) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         questioned = _pick_questioned(source)
         known = _pick_known(source, questioned)
@@ -34,9 +37,7 @@ def compare(source: Source, reference: Source | None, key: str, verifier: Verifi
     elif known:
         documents = [questioned, *known]
         contents = [*map(writers.content, documents)]
-        compared = verifier.compare_with_known(
-            writers.profiles(key, verifier, [questioned])[1], contents[1:]
-        )
+        compared = verifier.compare_with_known(writers.profile(verifier, questioned), contents[1:])
         codebook = partial(writers.codebook, reference, documents)
         case = Case(documents, contents, reference, verifier, compared, codebook)
         html = views.render("verdict", case.verdict, verdicts.PROPOSITIONS, verdicts.CAVEAT)
@@ -55,16 +56,15 @@ def compare(source: Source, reference: Source | None, key: str, verifier: Verifi
             _report(case, source)
 
 
-def identify(source: Source, reference: Source | None, key: str, verifier: Verifier) -> None:
+def identify(source: Source, key: str, verifier: Verifier) -> None:
     questioned = _pick_questioned(source)
     named = [each for each in source.documents if each.writer]
     if all(each is questioned for each in named):
         st.write("No other document here names its writer. Name some on the Scans page.")
         return
-    writers.content(questioned)
     known, profiles = writers.profiles(key, verifier, named)
     found = identification.identify(
-        verifier, writers.profiles(key, verifier, [questioned])[1], profiles, known, questioned
+        verifier, writers.profile(verifier, questioned), profiles, known, questioned
     )
     known = [each for each in known if each is not questioned]
     order, scores = found.ranking(0), found.scores[0]
@@ -78,26 +78,21 @@ def identify(source: Source, reference: Source | None, key: str, verifier: Verif
             else "Compare gives the strength of the evidence for one of them."
         )
     )
-    first = {each.writer: each for each in reversed(known)}
-    shares = verifier.trials.standing(scores) if verifier.trials else [None] * len(scores)
-    rows = [
-        (
-            found.writers[i],
-            scores[i],
-            shares[i],
-            None
-            if source.is_ink
-            else _excerpt(first[found.writers[i]].key, first[found.writers[i]]),
-        )
-        for i in order[:_RANKED]
-    ]
-    sheet(_excerpts(questioned, []) + views.render("ranking", rows), "ranking")
+    pictured = st.container()
     csv_button(
         "ranking.csv",
         lambda: verdicts.ranking_table([questioned], found),
         label="The whole ranking",
     )
     st.caption(verdicts.CAVEAT)
+    # The answer stands by now. Each picture takes reading a page.
+    first, best = {each.writer: each for each in reversed(known)}, order[:_RANKED]
+    names = picked(found.writers, best)
+    shares = verifier.trials.standing(scores[best]) if verifier.trials else [None] * len(best)
+    pictures = map_threads(_ranked_excerpt, [first[name] for name in names], silent, "")
+    rows = [*zip(names, scores[best], shares, pictures, strict=True)]
+    with pictured:
+        sheet(_excerpts(questioned, []) + views.render("ranking", rows), "ranking")
 
 
 def _title(document: Document) -> str:
@@ -138,13 +133,24 @@ def _excerpts(questioned: Document, known: Sequence[Document]) -> Markup:
     sides = [(questioned, "questioned"), *((each, "known") for each in known[:3])]
     return views.render(
         "pages",
-        [(_excerpt(each.key, each), f"{side.title()}: {each.name}", side) for each, side in sides],
+        [
+            (
+                _excerpt(each.key, partial(writers.content, each)),
+                f"{side.title()}: {each.name}",
+                side,
+            )
+            for each, side in sides
+        ],
     )
 
 
+def _ranked_excerpt(document: Document) -> str | None:
+    return None if document.is_ink else _excerpt(document.key, document.read)
+
+
 @st.cache_resource(max_entries=256, show_spinner=False)
-def _excerpt(key: str, _document: Document) -> str:
-    return evidence.excerpt(writers.content(_document).writing)
+def _excerpt(key: str, _read: Callable[[], Content]) -> str:
+    return evidence.excerpt(_read().writing)
 
 
 @st.cache_resource(max_entries=4, show_spinner="Cutting the writing into fragments…")

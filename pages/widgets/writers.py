@@ -65,11 +65,15 @@ def content(document: Document) -> Content:
         raise InkatlasError(f"{document.name}: {error}") from error
 
 
+def profile(verifier: Verifier, document: Document) -> Profiles:
+    return verifier.profile_of(content(document))
+
+
 def profiles(
     key: str, verifier: Verifier, documents: Sequence[Document]
 ) -> tuple[list[Document], Profiles]:
     """Enrolled pages are read only once. The last answers are kept, as they can be large."""
-    lock, held = _held(key, len(documents) > 1)
+    lock, held = _held(key)
     asked = tuple(each.key for each in documents)
     with lock:
         if asked not in held:
@@ -125,6 +129,6 @@ def _content(key: str, _document: Document) -> Content:
     return _document.read()
 
 
-@st.cache_resource(max_entries=4, show_spinner=False)
-def _held(key: str, several: bool) -> tuple[threading.Lock, _Held]:
+@st.cache_resource(max_entries=2, show_spinner=False)
+def _held(key: str) -> tuple[threading.Lock, _Held]:
     return threading.Lock(), {}

@@ -1,0 +1,55 @@
+"""Arrays that DuckDB holds, copied to flat files, which open without being read.
+
+They lie among the mapped datasets, so every deletion removes them. They are then made again.
+"""
+
+import hashlib
+import json
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.workspace.database import Workspace
+
+Arrays = dict[str, NDArray[Any]]
+
+_KEPT = 2  # of each kind
+_NAMES = "names"
+
+
+def load(workspace: Workspace, kind: str, key: str) -> Arrays | None:
+    workspace.require(workspace.role.may_read)
+    folder = _place(workspace, kind, key)
+    with suppress(FileNotFoundError):
+        names = enumerate(json.loads((folder / _NAMES).read_text()))
+        # Copy-on-write, since torch and compiled code expect arrays that they could write to.
+        return {name: np.asarray(np.load(folder / f"{i}.npy", "c")) for i, name in names}
+    return None
+
+
+def save(workspace: Workspace, kind: str, key: str, arrays: Arrays) -> None:
+    """Call it in the transaction that found them still stored. On a full disk it does nothing."""
+    folder = _place(workspace, kind, key)
+    draft = folder.with_name(f"{kind}.draft")
+    held = sorted(folder.parent.glob(f"{kind}-*"), key=lambda each: -each.stat().st_mtime)
+    for old in (draft, *held[_KEPT - 1 :]):
+        shutil.rmtree(old, ignore_errors=True)
+    with suppress(OSError):
+        draft.mkdir(parents=True)
+        (draft / _NAMES).write_text(json.dumps([*arrays]))
+        for i, values in enumerate(arrays.values()):
+            np.save(draft / f"{i}.npy", values)
+        for file in draft.iterdir():
+            with file.open("r+b") as written:
+                os.fsync(written.fileno())
+        draft.rename(folder)
+    shutil.rmtree(draft, ignore_errors=True)
+
+
+def _place(workspace: Workspace, kind: str, key: str) -> Path:
+    return workspace.folder / "mapped" / f"{kind}-{hashlib.sha256(key.encode()).hexdigest()[:32]}"
