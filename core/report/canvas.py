@@ -3,11 +3,13 @@
 import re
 import textwrap
 import unicodedata
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
 from core.ink.collection import Ink
+from core.parallel import thread_count
 from core.report import views
 from core.report.glyphs import BOX
 
@@ -18,6 +20,7 @@ WIDTH = 680  # in quarters of a millimetre
 INK, SOFT, LINE = "#111111", "#555555", "#cccccc"
 
 _PPI = 400
+_FEW = 8  # figures, which are drawn sooner than processes start
 _PEN = "A stroke runs from dot to arrow. The first is black, and then come orange, blue and green."
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _TEXT = {"labelFontSize": 12, "titleFontSize": 12, "labelLimit": 0, "titleFontWeight": "normal"}
@@ -86,12 +89,17 @@ def chart_svg(chart: "alt.Chart | alt.LayerChart", width: int = 570) -> str:
 
 def encoded(svg: str, kind: str) -> bytes:
     """As an "svg" or a "png" file."""
-    if kind == "svg":
-        return svg.encode()
+    return svg.encode() if kind == "svg" else next(pngs([svg]))
+
+
+def pngs(svgs: Sequence[str]) -> Iterator[bytes]:
+    """Many are drawn by a process on each core, as the library holds the GIL."""
+    import joblib  # type: ignore[import-untyped]
     import vl_convert
 
+    pool = joblib.Parallel(thread_count() if len(svgs) > _FEW else 1, return_as="generator")
     # It takes a pixel for a point, and would print a third too large.
-    return vl_convert.svg_to_png(svg, scale=72 / 96, ppi=_PPI)
+    return pool(joblib.delayed(vl_convert.svg_to_png)(svg, scale=72 / 96, ppi=_PPI) for svg in svgs)
 
 
 def _with_its_data(chart: Any) -> Any:

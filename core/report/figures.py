@@ -13,7 +13,7 @@ from core.insights.usage import Usage
 from core.output import file_name
 from core.progress import Progress, silent
 from core.report import privacy, views
-from core.report.canvas import SOFT, WIDTH, Canvas, chart_svg, encoded, wrapped
+from core.report.canvas import SOFT, WIDTH, Canvas, chart_svg, pngs, wrapped
 from core.report.differences import Differences, differences
 from core.report.maps import SIZE, Plan
 from core.report.plates import plates
@@ -54,11 +54,15 @@ def figures(findings: Findings, maps: Mapping[str, FloatArray] | None = None) ->
 def figure_files(
     chosen: Sequence[Figure], kinds: Sequence[str], progress: Progress = silent
 ) -> dict[str, bytes]:
-    files: dict[str, bytes] = {}
+    svgs, files = [], {}
     for done, figure in enumerate(chosen):
         progress("Drawing figures", done, len(chosen))
-        svg = figure.draw()
-        files |= {f"{figure.name}.{kind}": encoded(svg, kind) for kind in kinds}
+        svgs.append(figure.draw())
+    for kind in kinds:
+        contents = pngs(svgs) if kind == "png" else map(str.encode, svgs)
+        for done, (figure, content) in enumerate(zip(chosen, contents, strict=True)):
+            progress(f"Making {kind.upper()} files", done, len(chosen))
+            files[f"{figure.name}.{kind}"] = content
     return files
 
 

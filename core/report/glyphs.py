@@ -23,6 +23,10 @@ _MOST_POINTS = 200  # drawn of one sample, beside each stroke's ends
 _MOST_STROKES = 200
 _ARROW = 10
 _CROP = re.compile(r'(?<=href="data:image/)png;base64,([^"]+)')
+_STROKE = re.compile(  # as `_draw` starts one
+    r'<g stroke="([#\w]+)" fill="\1"><path fill="none" (d="[^"]*"/><circle [^>]*>)'
+    r'(<path stroke="none")?'
+)
 _PEN = 'fill="none" stroke-width="3" stroke-linecap="round" stroke-linejoin="round"'
 
 
@@ -61,7 +65,7 @@ def image_element(png: bytes) -> Markup:
 
 
 def lightened(html: str) -> str:
-    """With its crops in a format that takes a fraction of the room, for a file to send."""
+    """For a file to send: its crops in a smaller format, and its strokes styled by `report.css`."""
 
     @cache
     def smaller(png: str) -> str:
@@ -73,6 +77,11 @@ def lightened(html: str) -> str:
             f"png;base64,{png}", f"webp;base64,{b64encode(buffer.getvalue()).decode()}", key=len
         )
 
+    def classed(stroke: re.Match[str]) -> str:
+        colour = f' color="{stroke[1]}"' * (stroke[1] != STROKE_COLOURS[0])
+        return f'<g class="pen"{colour}><path {stroke[2]}{"<path" * bool(stroke[3])}'
+
+    html = _STROKE.sub(classed, html)
     return _CROP.sub(lambda found: smaller(found[1]), html)
 
 
