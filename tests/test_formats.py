@@ -231,3 +231,14 @@ def test_a_short_json_stroke_is_read_the_way_that_the_others_are():
 def test_an_svg_without_any_style_keeps_its_dot():
     drawing = '<svg><path d="M1 4V9"/><circle cx="1" cy="1" r="1"/></svg>'
     assert strokes(ink_of(drawing)) == [[[[1, 4], [1, 9]], [[1, 1]]]]
+
+
+def test_straight_svg_lines_that_are_read_together_keep_their_own_style_and_place():
+    drawing = (
+        '<svg><style>#b{display:none}</style><g stroke="red" transform="translate(10)">'
+        '<path d="M0,0 L1,1"/><path d="M2 2"/><path id="b" d="M3 3 4 4"/><path d="M5 5h1"/>'
+        '<path transform="scale(2)" d="M1 1 2-2"/><polyline id="c" points="6,6 7,7"/></g>'
+        '<use href="#c" stroke="red"/></svg>'
+    )
+    lines = [[10, 0, 11, 1], [12, 2], [15, 5, 16, 5], [12, 2, 14, -4], [16, 6, 17, 7], [6, 6, 7, 7]]
+    assert [each.ravel().tolist() for each in ink_of(drawing).strokes(0)] == lines

@@ -36,7 +36,7 @@ _DAMAGED = (
     lzma.LZMAError,
 )
 _UNMEASURED = 2**28  # bytes
-_CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
+_CLUTTER = re.compile(r"/(?:(?:__macosx|thumbs\.db|desktop\.ini)/|~\$|\.(?!\.?/))")
 _DOCUMENT_PART = re.compile(  # of Office and Xournal++
     r"\[Content_Types\]\.xml|word/document\.xml|ppt/slides/slide\d+\.xml|META-INF/version"
 )
@@ -168,10 +168,7 @@ def parse_json(data: bytes) -> Any:
 
 
 def is_clutter(name: str) -> bool:
-    return name.endswith("~") or any(
-        part in _CLUTTER or (part.startswith((".", "~$")) and part not in (".", ".."))
-        for part in name.lower().split("/")
-    )
+    return name.endswith("~") or _CLUTTER.search(f"/{name.lower()}/") is not None
 
 
 def _is_document(parts: list[str]) -> bool:

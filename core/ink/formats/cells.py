@@ -17,6 +17,7 @@ _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _MISSING = r"(?i)^(|na|nan|n/a|#n/a|null|none|-)$"
 _THOUSANDS = r"^-?[1-9]\d{0,2}[,.]\d{3}$"
 _GROUPED = r"^[-+]?\d{{1,3}}(([{0}]\d{{3}})+)?([{1}]\d+)?$"  # by the first mark, the second decimal
+_UNTIDY = r"^$|^[^!-~]|[^!-~]$|\r"  # what `tidy` may change, or make equal to a blank
 _CLOCK = r"^\d{1,2}:\d\d:\d\d([.,]\d+)?$"
 
 
@@ -48,7 +49,10 @@ class Column:
         whole = cells.cast(pa.large_string())
         whole = whole.combine_chunks() if isinstance(whole, pa.ChunkedArray) else whole
         encoded = whole.dictionary_encode(null_encoding="encode")
-        found = [tidy(value or "") for value in encoded.dictionary.to_pylist()]
+        found = encoded.dictionary.to_pylist()
+        if not _has(pa.chunked_array([encoded.dictionary]), _UNTIDY).any() and None not in found:
+            return cls(texts(["", *found]), arrow.to_numpy(encoded.indices) + 1)
+        found = [tidy(value or "") for value in found]
         place = {value: i for i, value in enumerate(dict.fromkeys(["", *found]))}
         codes = np.array([place[value] for value in found], np.int32)
         return cls(texts(place), codes[arrow.to_numpy(encoded.indices)])

@@ -146,9 +146,17 @@ def _tidy_cells(header: Header, layout: Layout, data: bytes) -> pa.Table | None:
         ),
         pyarrow.csv.ConvertOptions(column_types=types, null_values=[""]),
     )
-    if quoted and data.count(b"\n", start.end(), -1) >= len(cells):
+    if quoted and _newlines(data, start.end()) >= len(cells):
         _line_breaks(cells, np.arange(len(cells)), header.separator)
     return None if _ends_in_total(cells) else cells
+
+
+def _newlines(data: bytes, start: int) -> int:
+    """But for one at the very end. `bytes.count` takes three times as long."""
+    text = np.frombuffer(data, np.uint8)[start:-1]
+    return sum(
+        np.count_nonzero(text[at : at + HEAD * 8] == 10) for at in range(0, len(text), HEAD * 8)
+    )
 
 
 def _without_spare_rows(

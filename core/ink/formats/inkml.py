@@ -79,14 +79,18 @@ def _lends_label(own: Mapping[str, str], inner: list[tuple[Element, Mapping[str,
 
 def _annotations(element: Element, kinds: set[str]) -> dict[str, str]:
     found: dict[str, str] = {}
-    for note in element.iterchildren("{*}annotation"):
+    structures = []
+    for note in element.iterchildren("{*}annotation", "{*}annotationXML"):
+        if note.tag.endswith("XML"):
+            structures.append(note)
+            continue
         name = field_name(note.get("type") or ("" if element.getparent() is None else "label"))
         if name and (value := _text(note)):
             kinds.add(name)
             found.setdefault(name, value)
         if len(kinds) > _KINDS:
             raise markup.error(note, f"there are more than {_KINDS} types of annotation.")
-    for structure in element.iterchildren("{*}annotationXML"):
+    for structure in structures:
         for note in structure.iter("{*}*"):
             name = field_name(markup.tag(note))
             if name in ("label", "writer") and not len(note) and (value := _text(note)):

@@ -1,7 +1,8 @@
 """The traces of an InkML file, and the stretches of them that groups and views hold."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate, groupby, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,10 @@ from core.ink.formats.inkml_values import Channel, plain_values, values
 from core.ink.formats.markup import Element
 
 HOLDERS = ("trace", "traceGroup", "traceView")
+
+_HOLDING = [f"{{*}}{tag}" for tag in HOLDERS]
+_AT_ONCE = 2000  # traces
+_OWN_WAY = {"continuation", "timeOffset", "type"}  # attributes by which a trace is read by itself
 
 
 class Stretch(NamedTuple):
@@ -28,7 +33,7 @@ class Stretch(NamedTuple):
         return self.stop - self.start + 1
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Group:
     members: Sequence["Group | Stretch"]
     size: int  # of the work to list every point, however often views repeat it
@@ -38,12 +43,12 @@ class Group:
         return cls(members, 1 + sum(member.size for member in members))
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class _Trace:
     points: FloatArray  # (points, 4)
     down: BoolArray | None  # None if all of it is ink
-    prior: int | None  # the trace that it continues
-    channels: Sequence[Channel]  # after its last point
+    prior: int | None = None  # the trace that it continues
+    channels: Sequence[Channel] = ()  # after its last point
 
 
 class Traces:
@@ -54,8 +59,10 @@ class Traces:
         self._held: dict[Element, Group | Stretch] = {}
         self._scales: dict[Context, FloatArray] = {}
         self._first_units: FloatArray | None = None
-        self._read(root, self._contexts.default, streaming=True)
-        own = sum(len(trace.points) for trace in self._traces) + sum(1 for _ in root.iter())
+        found = self._find(root, self._contexts.default, streaming=True)
+        while batch := list(islice(found, _AT_ONCE)):
+            self._read(batch)
+        own = sum(len(trace.points) for trace in self._traces) + int(root.xpath("count(//*)"))
         self._allowance = limits.REPEATS * own + limits.POINTS_PER_SAMPLE
 
     def stretches(self, element: Element) -> list[Stretch]:
@@ -68,6 +75,8 @@ class Traces:
                 waiting += member.members
             else:
                 found.add(member)
+        if len(found) < 2:
+            return list(found)
         whole = {s.trace for s in found if self._is_whole(s)}
         return sorted(s for s in found if self._is_whole(s) or s.trace not in whole)
 
@@ -98,27 +107,45 @@ class Traces:
             cause = f"its views repeat its ink more than {limits.REPEATS} times over."
             raise markup.error(element, cause)
 
-    def _read(self, parent: Element, context: Context, streaming: bool = False) -> None:
-        for element in parent:
+    def _find(
+        self, parent: Element, context: Context, streaming: bool = False
+    ) -> Iterator[tuple[Element, Context]]:
+        for element in parent if streaming else parent.iterchildren(*_HOLDING, "{*}definitions"):
             tag = markup.tag(element)
             if tag == "trace":
-                trace = self._decode(element, self._contexts.of(element, context))
-                self._numbers[element] = len(self._traces)
-                self._traces.append(trace)
+                yield element, self._contexts.of(element, context)
             elif tag in HOLDERS:
-                self._read(element, self._contexts.of(element, context))
+                yield from self._find(element, self._contexts.of(element, context))
             elif tag == "definitions":
-                self._read(element, self._contexts.default)
+                yield from self._find(element, self._contexts.default)
             elif streaming:
                 context = self._contexts.changed(context, element)
 
-    def _decode(self, element: Element, context: Context) -> _Trace:
-        text, names, prior = markup.points(element), context.names, None
+    def _read(self, batch: Sequence[tuple[Element, Context]]) -> None:
+        """Neighbours that differ only in their points are placed as one trace, and cut up again."""
+        plain = plain_values([markup.points(element) for element, _ in batch])
+        for alike, listed in groupby(zip(batch, plain, strict=True), _likeness):
+            held, arrays = zip(*listed, strict=True)
+            if alike and not np.isnan(joined := np.concatenate(arrays))[:, :2].any():
+                whole = self._decode(*held[0], joined)
+                cuts = pairwise(accumulate(map(len, arrays), initial=0))
+                traces: Iterable[_Trace] = [
+                    _Trace(whole.points[a:b], None if whole.down is None else whole.down[a:b])
+                    for a, b in cuts
+                ]
+            else:
+                traces = (self._decode(*h, found) for h, found in zip(held, arrays, strict=True))
+            for (element, _), trace in zip(held, traces, strict=True):
+                self._numbers[element] = len(self._traces)
+                self._traces.append(trace)
+
+    def _decode(self, element: Element, context: Context, found: FloatArray | None) -> _Trace:
+        """`found` are its values, if they are plain."""
+        names, prior, channels = context.names, None, []
         if element.get("continuation") in ("middle", "end"):
             prior = self._numbers.get(self._contexts.target(element, "priorRef", "trace"))
-        found, channels = plain_values(text), []
         if found is None or found.shape[1] > len(names) or element.get("continuation"):
-            channels = context.channels()
+            text, channels = markup.points(element), context.channels()
             if prior is not None and text.lstrip().startswith(("'", '"', "*")):
                 channels = [replace(each) for each in self._traces[prior].channels] or channels
             try:
@@ -176,11 +203,12 @@ class Traces:
                 raise markup.error(element, markup.CIRCULAR)
             target = self._contexts.target(element, "traceDataRef", *HOLDERS)
             if target is None:
-                members = [each for each in element if markup.tag(each) in HOLDERS]
+                members = element.iterchildren(*_HOLDING)
                 held: Group | Stretch = Group.of([self._holding(m, depth + 1) for m in members])
             else:
                 held = self._holding(target, depth + 1)
-            self._held[element] = self._cut(element, held, *_range(element))
+            cut = element.get("from") or element.get("to")
+            self._held[element] = self._cut(element, held, *_range(element)) if cut else held
         return self._held[element]
 
     def _cut(
@@ -203,6 +231,15 @@ class Traces:
         members[0] = self._cut(view, members[0], first[1:], [])
         members[-1] = self._cut(view, members[-1], [], last[1:])
         return Group.of(members)
+
+
+def _likeness(trace: tuple[tuple[Element, Context], FloatArray | None]) -> object:
+    """None for a trace that has to be read by itself."""
+    (element, context), found = trace
+    if found is None or not _OWN_WAY.isdisjoint(element.keys()) or "S" in context.names:
+        return None
+    fits = 2 <= found.shape[1] <= len(context.names) and context.names[:2] == ["X", "Y"]
+    return (context, found.shape[1]) if fits else None
 
 
 def _range(view: Element) -> list[list[int]]:

@@ -8,13 +8,14 @@ between them where a sign, a mark or a second decimal point shows where one ends
 import math
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from core import limits
-from core.arrays import FloatArray
+from core.arrays import FloatArray, offsets_of
+from core.ink.formats.numerals import numbers_in
 
 _VALUE = re.compile(
     r"""\s*+(?:([!'"]?+)\s*+(?:([-+]?+)\s*+(#[0-9A-Fa-f]{1,16}|"""
@@ -51,16 +52,22 @@ class Channel:
         return value
 
 
-def plain_values(text: str) -> FloatArray | None:
-    """(points, values) if all are explicit and apart, and each point has as many. Else None."""
-    if text.encode().translate(None, _PLAIN) or text.count(",") > limits.POINTS_PER_SAMPLE:
-        return None
-    cells = f"{text},".replace("?", "nan").replace(",", " inf ").split()
-    with suppress(ValueError):
-        values = np.array(cells, np.float64).reshape(text.count(",") + 1, -1)
-        if values.shape[1] > 1 and values[:, -1].min() == np.inf:
-            return values[:, :-1]
-    return None
+def plain_values(texts: Sequence[str]) -> list[FloatArray | None]:
+    """(points, values) of each whose values are explicit and apart, and as many in each point."""
+    plain = [
+        "" if text.encode().translate(None, _PLAIN) else text.replace("?", "nan") for text in texts
+    ]
+    counts = np.array([text.count(",") + 1 for text in plain], np.int64)
+    # A word that is no number ends each point, so that its values can be counted.
+    found, offsets = numbers_in([f"{text},".replace(",", " inf ") for text in plain])
+    ends = np.flatnonzero(np.isinf(found))
+    widths, spare = np.divmod(np.diff(offsets), counts)
+    firsts = ends.searchsorted(offsets)
+    uneven = np.diff(ends, prepend=-1) != np.repeat(widths, np.diff(firsts))
+    sound = (np.diff(firsts) == counts) & (np.diff(offsets_of(uneven)[firsts]) == 0)
+    sound &= (spare == 0) & (widths > 1) & (counts <= limits.POINTS_PER_SAMPLE)
+    shapes = zip(pairwise(offsets.tolist()), (widths * sound).tolist(), strict=True)
+    return [found[a:b].reshape(-1, width)[:, :-1] if width else None for (a, b), width in shapes]
 
 
 def values(text: str, channels: Sequence[Channel]) -> FloatArray:

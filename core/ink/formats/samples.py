@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from core import limits
-from core.arrays import FloatArray, offsets_of, texts
+from core.arrays import FloatArray, offsets_of, picked, texts
 from core.errors import BadFileError
 from core.ink.collection import CHANNELS, IDENTITY, Ink
 
@@ -40,26 +40,41 @@ def page(strokes: Sequence[FloatArray], document: str, number: int) -> Sample:
 
 def gather(samples: Iterable[Sample], name: str, if_empty: str = NO_STROKES) -> Ink:
     """The samples that have points. One without an id is named after its file."""
-    drawn = [([s for s in sample.strokes if len(s)], sample.fields) for sample in samples]
-    drawn = [each for each in drawn if each[0]]
-    if not drawn:
+    listed = list(samples)
+    strokes = [points for sample in listed for points in sample.strokes]
+    points = np.concatenate([np.empty((0, 4)), *filter(len, strokes)])
+    counts, described = [len(each.strokes) for each in listed], [each.fields for each in listed]
+    channels = dict(zip(CHANNELS, points.T[2:], strict=True))
+    return assembled(
+        points[:, :2], [*map(len, strokes)], counts, described, name, channels, if_empty
+    )
+
+
+def assembled(
+    xy: FloatArray,
+    sizes: ArrayLike,
+    counts: ArrayLike,
+    described: Sequence[Mapping[str, str]],
+    name: str,
+    channels: Mapping[str, FloatArray] | None = None,
+    if_empty: str = NO_STROKES,
+) -> Ink:
+    """As `gather`, from all points, how many each stroke has, and how many strokes each sample."""
+    if not len(xy):
         raise BadFileError(if_empty)
-    strokes = [points for sample, _ in drawn for points in sample]
-    points = np.concatenate(strokes) + 0.0
-    if np.isinf(points[:, 2:]).any():
+    channels = {
+        key: each + 0.0 for key, each in (channels or {}).items() if not np.isnan(each).all()
+    }
+    if any(np.isinf(each).any() for each in channels.values()):
         raise BadFileError("a time or a pressure is infinite.")
-    described = [fields for _, fields in drawn]
+    sizes = np.asarray(sizes)
+    counts = np.diff(offsets_of(sizes > 0)[offsets_of(counts)])
+    described = picked(described, np.flatnonzero(counts))
     named = (key for fields in described for key, value in fields.items() if value)
     fields = {
-        key: texts(each.get(key, "") for each in described)
+        key: texts([each.get(key, "") for each in described])
         for key in dict.fromkeys((*IDENTITY, *named))
     }
     fields["sample"] = texts(given or f"{name}:{i}" for i, given in enumerate(fields["sample"]))
-    channels = zip(CHANNELS, points.T[2:].copy(), strict=True)
-    return Ink(
-        points[:, :2].copy(),
-        offsets_of([len(points) for points in strokes]),
-        offsets_of([len(sample) for sample, _ in drawn]),
-        fields,
-        {key: values for key, values in channels if not np.isnan(values).all()},
-    )
+    strokes, samples = offsets_of(sizes[sizes > 0]), offsets_of(counts[counts > 0])
+    return Ink(np.add(xy, 0.0, order="C"), strokes, samples, fields, channels)

@@ -15,7 +15,8 @@ from core.ink.collection import Ink
 from core.ink.files import Files
 from core.ink.formats import markup
 from core.ink.formats.markup import Element
-from core.ink.formats.samples import Sample, check_size, gather, stroke
+from core.ink.formats.samples import assembled, check_size
+from core.ink.formats.svg_lines import MARK, Run, taken_out
 
 _NOT_DRAWN = ("image", "text", "rect", "marker", "mask", "clipPath", "pattern", "foreignObject")
 _NOT_PATH = re.compile(r"(?:[^-+.,0-9\sMZLHVCSQTAE]|(?<![0-9.])E)\w{0,20}", re.IGNORECASE)
@@ -38,17 +39,17 @@ def read(data: bytes, name: str, files: Files) -> Ink:
     import svgelements
 
     check_size(data)
-    drawing = _prepared(markup.parse(data))
+    drawing, runs = _prepared(markup.parse(data))
     try:
         parsed = svgelements.SVG.parse(io.BytesIO(drawing), reify=False, on_error="raise")
         shapes = [each for each in parsed.elements() if isinstance(each, svgelements.Shape)]
-        strokes = _strokes([shape for shape in shapes if _is_visible(shape.values)])
+        points, sizes = _strokes([shape for shape in shapes if _is_visible(shape.values)], runs)
     except Exception as error:  # the library has no error type of its own
         raise BadFileError("a path, transform or style in the drawing is not valid SVG.") from error
-    return gather([Sample([stroke(*points.T) for points in strokes])], name, _EMPTY)
+    return assembled(points, sizes, [len(sizes)], [{}], name, if_empty=_EMPTY)
 
 
-def _prepared(root: Element) -> bytes:
+def _prepared(root: Element) -> tuple[bytes, dict[str, Run]]:
     """The drawing in its own coordinates, without what is no line, and safe to expand."""
     from lxml import etree
 
@@ -58,19 +59,24 @@ def _prepared(root: Element) -> bytes:
     for symbol in list(root.iter("{*}symbol")):  # drawn only where it is used
         symbol.addprevious(definitions := symbol.makeelement("defs"))
         definitions.append(symbol)
+    runs = taken_out(root)
     for shape in root.iter("{*}path", "{*}polyline", "{*}polygon"):
         # The library would stop at such a word, and keep the line up to there.
         shape.set("d", shape.get("d", "").removeprefix("none"))
         if odd := _NOT_PATH.search(shape.get("d") + shape.get("points", "")):
             raise markup.error(shape, f'"{odd[0]}" is neither a number nor a path command.')
     named = {element.get("id"): element for element in root.iter() if element.get("id")}
-    if _size(root, named, {}) > limits.SVG_NUMBERS:
+    if _size(root, named, runs, {}) > limits.SVG_NUMBERS:
         raise BadFileError(f"drawn in full, it has more than {limits.SVG_NUMBERS:,} numbers.")
-    return etree.tostring(root)
+    return etree.tostring(root), runs
 
 
 def _size(
-    element: Element, named: dict[str, Element], sizes: dict[Element, int], depth: int = 0
+    element: Element,
+    named: dict[str, Element],
+    runs: dict[str, Run],
+    sizes: dict[Element, int],
+    depth: int = 0,
 ) -> int:
     """The numbers in an element once each `use` is replaced by what it names."""
     if depth > limits.XML_NESTING:
@@ -81,7 +87,9 @@ def _size(
             links = [value[1:] for key, value in element.items() if key.endswith("href")]
             inner += [named[link] for link in links if link in named]
         own = _ELEMENT + sum(_NUMBER.subn("", value)[1] for value in element.values())
-        sizes[element] = own + sum(_size(each, named, sizes, depth + 1) for each in inner)
+        if run := runs.get(element.get(MARK)):
+            own += run.points.size + _ELEMENT * (len(run.sizes) - 1)
+        sizes[element] = own + sum(_size(each, named, runs, sizes, depth + 1) for each in inner)
     return sizes[element]
 
 
@@ -90,30 +98,34 @@ def _is_visible(values: dict[str, Any]) -> bool:
     return not clear and values.get("visibility") not in ("hidden", "collapse")
 
 
-def _strokes(shapes: list[Any]) -> list[FloatArray]:
-    """Where nothing has a pen, as in paths without any style, the open ones count."""
+def _strokes(shapes: list[Any], runs: dict[str, Run]) -> tuple[FloatArray, list[int]]:
+    """All points, and how many each stroke has. Where nothing has a pen, open paths count."""
     import svgelements
 
     pens = [shape.implicit_stroke_width or 1 for shape in shapes if _has_pen(shape)]
     widest = max(pens, default=1)
-    strokes: list[list[FloatArray]] = []
+    parts, sizes = [np.empty((0, 2))], []
     for shape in shapes:
         segments, m = shape.segments(transformed=False), shape.transform
         closed = any(isinstance(segment, svgelements.Close) for segment in segments)
         unstyled = not pens and (shape.fill is None or shape.fill.value is None or not closed)
         if isinstance(shape, svgelements.Circle | svgelements.Ellipse) and not _has_pen(shape):
             if 2 * shape.implicit_rx <= _DOT * widest:
-                strokes.append([np.array([tuple(shape.implicit_center)])])
+                parts.append(np.array([tuple(shape.implicit_center)]))
+                sizes.append(1)
         elif _has_pen(shape) or unstyled:
             # signature_pad draws each curve of a stroke as a path, to give each its own width.
             piece = len(segments) == 2 and isinstance(segments[1], svgelements.CubicBezier)
-            for line in _lines(segments):
+            run = runs.get(shape.values.get(MARK))
+            for line in [run.points] if run else _lines(segments):
                 points = np.array(line, np.float64) @ [[m.a, m.b], [m.c, m.d]] + (m.e, m.f)
-                if piece and strokes and (strokes[-1][-1][-1] == points[0]).all():
-                    strokes[-1].append(points[1:])
+                if piece and sizes and (parts[-1][-1] == points[0]).all():
+                    points = points[1:]
+                    sizes[-1] += len(points)
                 else:
-                    strokes.append([points])
-    return [np.concatenate(parts) for parts in strokes]
+                    sizes += run.sizes.tolist() if run else [len(points)]
+                parts.append(points)
+    return np.concatenate(parts), sizes
 
 
 def _has_pen(shape: Any) -> bool:

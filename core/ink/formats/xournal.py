@@ -2,14 +2,16 @@
 
 import numpy as np
 
-from core.arrays import FloatArray
+from core.arrays import FloatArray, IntArray, ranges
 from core.ink.collection import Ink
 from core.ink.files import Files
 from core.ink.formats import markup
+from core.ink.formats.numerals import all_finite, numbers_in
 from core.ink.formats.package import MAGIC, Package
-from core.ink.formats.samples import gather, page, stroke
+from core.ink.formats.samples import assembled, page
 
 _CONTENT = "content.xml"
+_DECIMAL = bytes.maketrans(b",", b".")  # Old versions wrote the mark of the user's language.
 
 
 def recognises(head: str) -> bool:
@@ -26,25 +28,28 @@ def holds(package: Package) -> bool:
 def read(data: bytes, name: str, files: Files) -> Ink:
     root = Package(data).xml(_CONTENT) if data.startswith(MAGIC.encode()) else markup.parse(data)
     pages = [
-        [_points(each) for each in sheet.iter("stroke") if each.get("tool", "pen") == "pen"]
+        [each for each in sheet.iter("stroke") if each.get("tool", "pen") == "pen"]
         for sheet in root.iterchildren("page")
     ]
-    return gather((page(strokes, name, i) for i, strokes in enumerate(pages, 1)), name)
+    strokes = [each for sheet in pages for each in sheet]
+    values, offsets = numbers_in([*map(markup.points, strokes)], _DECIMAL)
+    widths, starts = numbers_in([each.get("width", "") for each in strokes], _DECIMAL)
+    sizes, odd = np.divmod(np.diff(offsets), 2)
+    if not (sound := (odd == 0) & all_finite(values, offsets) & all_finite(widths, starts)).all():
+        raise markup.error(strokes[sound.argmin()], "this stroke is not pairs of numbers.")
+    described = [page([], name, i + 1).fields for i in range(len(pages))]
+    channels = _pressure(widths, starts, sizes)
+    return assembled(values.reshape(-1, 2), sizes, [*map(len, pages)], described, name, channels)
 
 
-def _points(element: markup.Element) -> FloatArray:
-    """`width` is the pen's own, then one for each step if pressure changed it."""
-    try:
-        xy = _numbers(markup.points(element)).reshape(-1, 2)
-        widths = _numbers(element.get("width", ""))
-    except ValueError as error:
-        raise markup.error(element, "this stroke is not pairs of numbers.") from error
-    if len(widths) < max(len(xy), 2) or not widths[0] > 0:
-        return stroke(*xy.T)
-    pressure = np.append(widths[1:], widths[-1])[: len(xy)] / widths[0]
-    return stroke(xy[:, 0], xy[:, 1], pressure=pressure)
-
-
-def _numbers(text: str) -> FloatArray:
-    """Old versions wrote the decimal mark of the user's language."""
-    return np.array(text.replace(",", ".").split(), np.float64)
+def _pressure(widths: FloatArray, starts: IntArray, sizes: IntArray) -> dict[str, FloatArray]:
+    """A stroke's `width` is the pen's own, then one for each step if pressure changed it."""
+    pressed = np.diff(starts) >= sizes.clip(2)
+    pressed[pressed] = widths[starts[:-1][pressed]] > 0
+    if not pressed.any():
+        return {}
+    first, last, own = starts[:-1][pressed], starts[1:][pressed] - 1, sizes[pressed]
+    steps = np.minimum(ranges(first + 1, own), np.repeat(last, own))
+    pressure = np.full(sizes.sum(), np.nan)
+    pressure[np.repeat(pressed, sizes)] = widths[steps] / np.repeat(widths[first], own)
+    return {"pressure": pressure}
