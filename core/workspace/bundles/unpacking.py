@@ -169,7 +169,7 @@ def _check_dataset(scratch: Workspace, dataset: datasets.Dataset) -> None:
     with scratch.transaction() as db:
         counted = "count(*), count(DISTINCT position), min(position)"
         query = f"SELECT {counted} FROM samples WHERE dataset = ?"
-        _require(db.execute(query, [dataset.id]).fetchone() == (dataset.samples,) * 2 + (0,))
+        _require(db.execute(query, [dataset.id]).fetchall() == [(dataset.samples,) * 2 + (0,)])
         ink = samples.load(db, dataset.id, dataset.samples)
     _require(len(ink) == dataset.samples > 0 and ink.stroke_offsets[-1] == len(ink.xy))
     _require((ink.stroke_sizes > 0).all() and (np.abs(ink.xy) <= limits.COORDINATE).all())
