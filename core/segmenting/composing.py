@@ -3,17 +3,17 @@
 Lengths are in heights of a small letter. Points are x + iy, with y rising from the baseline.
 """
 
-import string
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.random import Generator
 
 from core.arrays import BoolArray, FloatArray, IntArray, offsets_of
+from core.segmenting.gibberish import random_words
+from core.segmenting.joining import link, without_lead_in, without_tail
 from core.segmenting.signs import NUMBERS, PUNCTUATION
 from core.segmenting.typecase import Sort, Typecase, drawn
 
-_SMALL = [*string.ascii_lowercase * 2, *"eeeeeetttttaaaaoooiiiinnnssssrrrrhhhllldducm"]
 _RISING, _FALLING, _DOTTED = "bdfhklt", "gjpqy", "ij"
 _DOT = "0,0 .02,.02"
 _DOTS = (_DOT, _DOT, "0,0 .45,.05", "0,.4 .1,0", ".3,.3 0,0", ".2,.3 -.1,.2 0,-.1 .3,0 .15,.3")
@@ -89,7 +89,7 @@ class _Compositor:
             marks = [s + above for s in drawn(self.random.choice(_ACCENTS), self.random)]
         joined = self.joinable and chance() < self.joining * (1 if sign.islower() else 0.2)
         if joined:
-            body[0] = self._without_lead_in(body[0])
+            body[0] = without_lead_in(body[0], self.random)
         self._add(body, marks, owner, joined)
 
     def punctuate(self, sign: str, owner: int) -> None:
@@ -122,11 +122,6 @@ class _Compositor:
             marks = drawn(self.random.choice(_DOTS), self.random)
         return [stroke - marks[0].mean() + place for stroke in marks]
 
-    def _without_lead_in(self, stroke: np.ndarray) -> np.ndarray:
-        moves = np.diff(stroke)
-        rising = (moves.real > 0) & (moves.imag > -0.6 * moves.real) & (stroke.imag[1:] < 0.7)
-        return stroke[int(rising.argmin() * self.random.uniform(0.5, 1)) :]
-
     def _add(
         self, body: list[np.ndarray], marks: list[np.ndarray], owner: int, joined: bool
     ) -> None:
@@ -148,42 +143,16 @@ class _Compositor:
             self.joinable = not dotted or chance() < 0.1
 
     def _cut_tail(self) -> None:
-        """A letter written alone ends in a flourish that the link replaces."""
         stroke, owner, lifted = self.pieces[-1]
-        moves = np.diff(stroke)[::-1]
-        tail = ((moves.real > 0) & (moves.imag > 0.2 * moves.real)).argmin() if len(moves) else 0
-        kept = stroke[: len(stroke) - int(tail * self.random.uniform(0.4, 1))]
+        kept = without_tail(stroke, self.random)
         self.pieces[-1] = (kept, owner, lifted)
         if stroke.real.argmax() >= len(kept):
             self.right -= max(stroke.real.max() - kept.real.max(), 0)
 
     def _link(self, stroke: np.ndarray, owner: int) -> None:
-        """The pen stays down, along a cubic curve. The cut falls soon after it has set off."""
-        uniform = self.random.uniform
         last, before, _ = self.pieces[-1]
-        start, end = last[-1], stroke[0]
-        span = abs(end - start)
-        leaving, entering = _heading(last[-3:]), _heading(stroke[:3])
-        if (entering * _heading(np.array([start, end])).conjugate()).real < uniform(-0.9, 0.4):
-            tall = end.imag > 1.3
-            angle = uniform(0.9, 2.2) if tall else np.angle(end - start) + uniform(-0.9, 0.7)
-            entering = np.exp(1j * angle)
-        second = (
-            start
-            + leaving * min(span, 1) * uniform(0.1, 0.45)
-            + span * self.reach * 0.3 * (end.real > start.real)
-        )
-        third = end - entering * span * uniform(0.05, 0.4)
-        t = np.linspace(0, 1, int(span / 0.05) + 4)[1:-1]
-        curve = (1 - t) ** 2 * ((1 - t) * start + 3 * t * second) + t**2 * (
-            3 * (1 - t) * third + t * end
-        )
-        low = (curve.imag < 0.35).sum() if start.imag < -0.2 else 0
-        cut = int(max(low, len(t) * min(0.35, 0.45 / max(span, 1e-9)), 1))
-        self.pieces += [
-            (curve[:cut], before, False),
-            (np.append(curve[cut:], stroke), owner, False),
-        ]
+        leaving, arriving = link(last, stroke, self.reach, self.random)
+        self.pieces += [(leaving, before, False), (np.append(arriving, stroke), owner, False)]
 
 
 def compose(printed: Typecase, flowing: Typecase, random: Generator) -> Line:
@@ -195,7 +164,7 @@ def compose(printed: Typecase, flowing: Typecase, random: Generator) -> Line:
     ]
     signs: list[int] = []
     opening = []
-    for word in _words(random):
+    for word in random_words(random):
         for place, sign in enumerate(word):
             if sign and sign in PUNCTUATION:
                 setter.punctuate(sign, len(signs))
@@ -225,37 +194,8 @@ def compose(printed: Typecase, flowing: Typecase, random: Generator) -> Line:
     )
 
 
-def _words(random: Generator) -> list[list[str]]:
-    """Letters at random, so that no language is learned."""
-    kind, words = random.random(), []
-    for _ in range(random.choice((1, 1, 1, 2, 3, 4))):
-        word = [_SMALL[at] for at in random.integers(len(_SMALL), size=random.integers(1, 9))]
-        if len(word) > 2 and random.random() < 0.25:
-            doubled = random.integers(len(word) - 1)
-            word[doubled] = word[doubled + 1]
-        if kind < 0.04:
-            word = [""] * len(word)
-        elif kind < 0.14:
-            word = [letter.upper() for letter in word]
-        elif random.random() < 0.06:
-            word = [str(digit) for digit in random.integers(10, size=len(word[:4]))]
-        elif random.random() < 0.25:
-            word[0] = word[0].upper()
-        if random.random() < 0.2:
-            sign = str(random.choice([*PUNCTUATION, *"...,,,"]))
-            at = 0 if sign == "(" else random.integers(len(word) + 1) if sign in "'\"-" else None
-            word.insert(len(word) if at is None else at, sign)
-        words.append(word)
-    return words
-
-
 def _sides(points: np.ndarray) -> tuple[float, float]:
     """What reaches above or below the small letters may overhang a neighbour."""
     overhang = (np.abs(points.imag - 0.5) - 0.7).clip(0, 1) / 2
     middle = points.real.mean()
     return min((points.real + overhang).min(), middle), max((points.real - overhang).max(), middle)
-
-
-def _heading(points: np.ndarray) -> complex:
-    move = points[-1] - points[0]
-    return complex(move / (abs(move) + 1e-9))
