@@ -13,7 +13,7 @@ import numpy as np
 
 from core.arrays import BoolArray, IntArray, encode, members, ranges, texts
 from core.curation.edits import Edit, Kind
-from core.curation.labels import included, relabelled, standing
+from core.curation.labels import relabelled, standing
 from core.errors import InkatlasError
 from core.ink.collection import Ink
 from core.segmenting.cuts import Cuts, cut_out, spelled
@@ -25,6 +25,7 @@ _NUMBER = re.compile(r"[0-9]{1,9}")
 
 @dataclass(frozen=True, eq=False)
 class Line:
+    stored: Ink  # the dataset, without its edits
     samples: IntArray  # its characters in the dataset, from the first to the last
     kept: BoolArray  # whether each counts
     numbers: IntArray  # of the characters in the sample that was cut
@@ -35,6 +36,10 @@ class Line:
     @property
     def text(self) -> str:
         return spelled(self.cuts.labels, self.cuts.words)
+
+    def stands(self, log: Sequence[Edit]) -> bool:
+        """Whether these edits leave all of its characters in place."""
+        return bool(standing(self.stored, log)[self.samples].all())
 
     def painted(self, owners: Sequence[int]) -> Cuts:
         """The same characters with other points."""
@@ -58,8 +63,8 @@ class Line:
         """The characters to add to the dataset at position `first`, and the edits to make then."""
         before = {self._identity(self.cuts, at): at for at in range(len(self.samples))}
         same = np.array([before.get(self._identity(cuts, at), -1) for at in cuts.present])
-        numbers = self.numbers[0] + np.arange(len(cuts.labels))
-        numbers = self.numbers if cuts.labels is self.cuts.labels else numbers
+        retyped = list(cuts.labels) != list(self.cuts.labels)
+        numbers = self.numbers[0] + np.arange(len(cuts.labels)) if retyped else self.numbers
         added = cut_out(self.ink, cuts, places=self.places).take(np.flatnonzero(same < 0))
         name, positions = self.ink.fields["sample"][0], first + np.arange(len(added))
         names = zip(numbers[cuts.present[same < 0]], positions, strict=True)
@@ -93,8 +98,9 @@ class Review:
     """A dataset of cut characters, as its edits leave it."""
 
     def __init__(self, ink: Ink, log: Sequence[Edit]) -> None:
-        self.ink, self.kept = relabelled(ink, log), included(ink, log)
+        self.stored, self.ink = ink, relabelled(ink, log)
         self.standing = standing(ink, log) & (ink.field("pieces") != "")
+        self.kept = self.standing & ~self.ink.held_back
 
     @cached_property
     def lines(self) -> list[IntArray]:
@@ -143,7 +149,8 @@ class Review:
             _numbers(part.fields["line"].tolist()) - 1,
             np.ones(len(part)),
         )
-        return Line(samples, self.kept[samples], numbers[order], ink, places[points], cuts)
+        kept = self.kept[samples]
+        return Line(self.stored, samples, kept, numbers[order], ink, places[points], cuts)
 
 
 def _numbers(cells: list[str]) -> IntArray:

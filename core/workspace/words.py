@@ -1,7 +1,7 @@
 """Words cut into a dataset of characters, and corrections to those cuts."""
 
 from core.arrays import BoolArray
-from core.curation.labels import relabelled, standing
+from core.curation.labels import relabelled
 from core.errors import InkatlasError
 from core.ink.collection import Ink
 from core.ink.reading import InkFile, Reading
@@ -35,8 +35,7 @@ def correct(workspace: Workspace, dataset_id: str, line: Line, cuts: Cuts, kept:
     """Store a line's new cuts and which characters count, as one action that can be undone."""
     with workspace.transaction() as db:
         dataset = datasets.get_dataset(db, dataset_id)
-    ink, log = datasets.load_ink(workspace, dataset), edits.load_edits(workspace, dataset_id)
-    if not standing(ink, log)[line.samples].all():
+    if not line.stands(edits.load_edits(workspace, dataset_id)):
         raise InkatlasError("This line has just been changed elsewhere. Look at it again.")
     added, made = line.corrected(cuts, kept, dataset.samples)
     if len(added):
