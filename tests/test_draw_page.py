@@ -64,6 +64,33 @@ def test_real_samples_are_read_from_a_mouse_a_finger_and_a_pen(page, real, three
     assert set(writers) <= set(demo.fields["writer"])
 
 
+def test_the_answer_follows_strokes_that_outrun_the_server(page, real, three):
+    """With its cache on, the browser drops the empty answer just as the server refers to it."""
+    page.add_init_script("""
+        self.held = null;
+        WebSocket = class extends WebSocket {
+            addEventListener(name, act) {
+                super.addEventListener(name, (e) => (held ? held.push(() => act(e)) : act(e)));
+            }
+        };
+    """)
+    opened(page)
+    replay(page, real("a"))
+    expect(best(page)).to_have_text("a")
+    idle(page)
+    page.evaluate("held = []")
+    replay(page, LINE)
+    page.wait_for_function("held.length")
+    page.keyboard.press("Escape")
+    page.wait_for_timeout(1000)
+    page.evaluate("""async () => {
+        while (held.length) await new Promise((go) => setTimeout(go, 20, held.shift()()));
+        held = null;
+    }""")
+    replay(page, real("R"))
+    expect(best(page)).to_have_text("R")
+
+
 def test_undo_narrowing_scribbles_and_teaching(page, real, three):
     opened(page)
     replay(page, real("O"))
@@ -163,6 +190,10 @@ def test_collect_saves_each_sample_and_ends_beside_everyone_else(page, real, thr
 def test_a_recogniser_is_trained_checked_and_drawn_with(page, real, three):
     page.goto("/train")
     click(page, "Recogniser", "tab")
+    page.get_by_text("Settings", exact=True).click()
+    page.get_by_role("spinbutton", name="Effort").fill("0.2")
+    page.keyboard.press("Enter")
+    idle(page)
     click(page, "Train a recogniser")
     shows(page, "by 9 writers whom it had not seen")
     expect(page.get_by_test_id("stVegaLiteChart")).to_be_visible()
