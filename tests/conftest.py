@@ -7,8 +7,9 @@ from core.cli.main import run
 from core.ink.demo import demo_ink
 from core.ink.writing import write_ink
 from core.workspace.database import Workspace
-from tests.dashboard import CHROMIUM, browsing, serving
-from tests.helpers import DATA
+from core.workspace.jobs import Job
+from tests.dashboard import CHROMIUM, THRIFTY, browsing, serving, visiting
+from tests.helpers import DATA, wait_until
 
 
 def pytest_make_parametrize_id(val, argname):
@@ -62,23 +63,39 @@ def cli(capsys):
 @pytest.fixture(scope="module")
 def browser():
     require(CHROMIUM, "Chromium is not on the PATH")
-    with browsing() as launched:
+    with browsing(THRIFTY) as launched:
         yield launched
 
 
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """One for all tests, as loading its libraries takes longer than most of them do."""
+    folder = tmp_path_factory.mktemp("server")
+    (folder / "workspace").symlink_to(tmp_path_factory.mktemp("unused"))
+    with serving(folder) as address:
+        yield address, folder
+
+
 @pytest.fixture
-def page(browser, tmp_path):
-    """A visitor to a fresh server. Nothing may be fetched from elsewhere, and nothing may fail."""
-    with serving(tmp_path) as address:
-        context = browser.new_context(base_url=address, viewport={"width": 1400, "height": 1200})
-        requests, errors = [], []
-        context.on("request", lambda request: requests.append(request.url))
-        context.on("weberror", lambda error: errors.append(error.error))
-        yield context.new_page()
-        context.close()
-    assert [url for url in requests if not url.startswith((address, "data:", "blob:"))] == []
-    assert errors == []
-    assert "Traceback" not in (tmp_path / "server.log").read_text()
+def page(browser, server, workspace):
+    """A new visitor to the server, whose workspace is now this test's."""
+    address, folder = server
+    workspace.folder.mkdir(exist_ok=True)
+    (folder / "workspace").unlink()
+    (folder / "workspace").symlink_to(workspace.folder)
+    with visiting(browser, address, folder / "server.log") as page:
+        yield page
+    for request in workspace.folder.glob("jobs/*/request.json"):
+        job = Job(request.parent)
+        job.cancel()
+        wait_until(lambda job=job: not job.status().active)
+
+
+@pytest.fixture
+def first_page(browser, tmp_path):
+    """The first visitor to a server that has just started."""
+    with serving(tmp_path) as address, visiting(browser, address, tmp_path / "server.log") as page:
+        yield page
 
 
 @pytest.fixture

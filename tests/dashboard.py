@@ -16,7 +16,24 @@ from tests.helpers import ROOT, wait_until
 SERVE = (sys.executable, ROOT / "launch.py", "serve")
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-LIGHT = ["--disable-gpu", "--force-prefers-reduced-motion"]  # Painting takes time from the server.
+LIGHT = ["--disable-gpu"]  # Painting takes time from the server.
+# The unseen toolbar is a web page, which costs a second for each window. This list replaces
+# Playwright's, so its last two lines repeat what matters of that.
+OFF = (
+    "InitialWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,WebUIReloadButton,"
+    "PreloadTopChromeWebUI,SpareRendererForSitePerProcess,"
+    "AimEnabled,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,MediaRouter,"
+    "NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch"
+)
+# A page lives too briefly to repay optimising its scripts.
+THRIFTY = "--js-flags=--no-turbofan --no-maglev --min-semi-space-size=64"
+# A spinner is painted sixty times a second for as long as a job runs.
+STILL = """{
+    const still = new CSSStyleSheet();
+    still.replaceSync(`*, ::before, ::after {
+        animation-duration: 0s !important; transition-duration: 0s !important }`);
+    document.adoptedStyleSheets.push(still);
+}"""
 # Browsers trust loopback addresses as they do HTTPS. Under this name, one is plain HTTP to them.
 LAN, LAN_NAME = "127.0.0.2", "desk.test"
 
@@ -60,17 +77,40 @@ def serving(folder, command=(*SERVE, "--port"), host="127.0.0.1", port=None):
 
 
 @contextmanager
-def browsing():
+def browsing(*flags):
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
             executable_path=CHROMIUM,
             args=[
                 *QUIET,
                 *LIGHT,
+                *flags,
+                f"--disable-features={OFF}",
                 "--no-proxy-server",
                 f"--host-resolver-rules=MAP {LAN_NAME} {LAN}",
             ],
         )
+
+
+@contextmanager
+def new_visitor(browser, **options):
+    """A page in a browser profile of its own, without animations."""
+    with browser.new_context(reduced_motion="reduce", **options) as context:
+        context.add_init_script(STILL)
+        yield context.new_page()
+
+
+@contextmanager
+def visiting(browser, address, log):
+    """A page for which nothing may be fetched from elsewhere, and nothing may fail."""
+    requests, errors, logged = [], [], log.stat().st_size
+    with new_visitor(browser, base_url=address, viewport={"width": 1400, "height": 1200}) as page:
+        page.context.on("request", lambda request: requests.append(request.url))
+        page.context.on("weberror", lambda error: errors.append(error.error))
+        yield page
+    assert [url for url in requests if not url.startswith((address, "data:", "blob:"))] == []
+    assert errors == []
+    assert "Traceback" not in log.read_bytes()[logged:].decode()
 
 
 def idle(page):

@@ -77,9 +77,9 @@ def test_a_real_file_goes_from_upload_to_every_page(page, data, three, workspace
 
 
 def test_a_cold_link_restores_its_view_and_a_threshold_can_be_kept(
-    page, three, workspace, cli, tmp_path
+    first_page, three, workspace, cli, tmp_path
 ):
-    (run,) = runs.list_runs(workspace)
+    page, (run,) = first_page, runs.list_runs(workspace)
     page.goto(f"/styles?dataset={run.dataset}&run={run.id}&character=z")
     expect(page.locator(".picker [aria-pressed=true]")).to_have_text("z")
     page.locator(".picker [data-pick=s]").click()

@@ -11,7 +11,19 @@ from playwright.sync_api import expect
 
 from core.access import links
 from core.workspace import datasets, runs
-from tests.dashboard import LAN, LAN_NAME, SERVE, click, idle, query, replay, serving, shows, visit
+from tests.dashboard import (
+    LAN,
+    LAN_NAME,
+    SERVE,
+    click,
+    idle,
+    new_visitor,
+    query,
+    replay,
+    serving,
+    shows,
+    visit,
+)
 from tests.helpers import read
 
 LINE = [np.column_stack((np.arange(12.0), np.arange(12.0)))]
@@ -24,8 +36,9 @@ def enter(browser, three, tmp_path, workspace):
     with serving(tmp_path, (*SERVE, "--host", LAN, "--port"), LAN) as address, ExitStack() as tabs:
 
         def opened(role, path="/?", **device):
-            tab = browser.new_page(base_url=address.replace(LAN, LAN_NAME), **device)
-            tabs.enter_context(tab).goto(f"{path}&key={links.load(workspace.folder).keys[role]}")
+            home = address.replace(LAN, LAN_NAME)
+            tab = tabs.enter_context(new_visitor(browser, base_url=home, **device))
+            tab.goto(f"{path}&key={links.load(workspace.folder).keys[role]}")
             return tab
 
         yield opened

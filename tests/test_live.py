@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import subprocess
 import sys
 from collections import Counter
 from contextlib import ExitStack
@@ -17,6 +18,7 @@ from tests.dashboard import (
     SERVE,
     click,
     free_port,
+    new_visitor,
     query,
     serving,
     shows,
@@ -58,7 +60,7 @@ def test_a_page_that_checks_nothing_is_refused_wherever_it_writes(
     shutil.copytree(ROOT / ".streamlit", tmp_path / ".streamlit")
     (tmp_path / "careless.py").write_text(CARELESS.format(root=str(ROOT)))
     command = (sys.executable, "-m", "streamlit", "run", "careless.py", "--server.address", LAN)
-    with serving(tmp_path, (*command, "--server.port"), LAN), browser.new_page() as page:
+    with serving(tmp_path, (*command, "--server.port"), LAN), new_visitor(browser) as page:
         known, before = links.load(workspace.folder), workspace.file.read_bytes()
         page.goto(known.url("view"))
         for place in ("callback", "fragment", "crash", "dialog"):
@@ -95,7 +97,7 @@ def test_behind_an_https_proxy_it_takes_a_link_and_a_listed_account(
             serving(tmp_path, (*SERVE, "--proxy", public, "--port"), port=inner)
         )
         stack.enter_context(https_proxy(tmp_path, LAN, outer, inner))
-        page = stack.enter_context(browser.new_page(ignore_https_errors=True))
+        page = stack.enter_context(new_visitor(browser, ignore_https_errors=True))
         assert [page.goto(address).status for address in (own, public)] == [403, 403]
 
         page.goto(links.load(workspace.folder).url("edit"))
@@ -115,14 +117,20 @@ def test_behind_an_https_proxy_it_takes_a_link_and_a_listed_account(
         expect(page.get_by_test_id("stAlert")).to_contain_text("catalogue")
 
 
-def test_ten_browsers_during_a_training_job_keep_their_own_state(page, three, workspace, browser):
+def test_ten_browsers_during_a_training_job_keep_their_own_state(
+    page, three, workspace, browser, monkeypatch
+):
+    popen = subprocess.Popen  # The job trains only in the time that nothing else wants.
+    monkeypatch.setattr(
+        subprocess, "Popen", lambda command, **more: popen(["nice", "-n", "19", *command], **more)
+    )
     (dataset,) = datasets.list_datasets(workspace)
-    small = {"reduced_motion": "reduce", "viewport": {"width": 480, "height": 480}}
+    small = {"width": 480, "height": 480}
     endless = LstmSettings(epochs=1000, patience=1000)
     page.goto("/_stcore/health")
     home, errors = page.url.removesuffix("/_stcore/health"), []
     with ExitStack() as stack:
-        tabs = [stack.enter_context(browser.new_page(**small)) for _ in range(10)]
+        tabs = [stack.enter_context(new_visitor(browser, viewport=small)) for _ in range(10)]
         looking, writing = list(zip(tabs[:5], "bszsb", strict=True)), tabs[5:]
         job = jobs.start_styles(workspace, dataset.id, dataset.digest, endless)
         for tab in tabs:
