@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
+from streamlit.typing import UploadedFile
 
 from core.errors import InkatlasError
 from core.ink.collection import Ink

@@ -8,7 +8,6 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 import streamlit as st
-from streamlit.auth_util import get_secrets_auth_section
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core.access import links
@@ -77,7 +76,7 @@ def show_stop(error: Exception) -> bool:
 
 
 def _must_sign_in() -> bool:
-    return bool(get_secrets_auth_section())
+    return st.secrets.load_if_toml_exists() and bool(st.secrets.get("auth"))
 
 
 def _is_welcome() -> bool:
