@@ -10,10 +10,9 @@ from itertools import count, cycle, islice
 from pathlib import Path
 
 import numpy as np
-import psutil
 
 from benchmarks.common import INKATLAS, LETTERS, show
-from benchmarks.pages import CONTENT, STOPWATCH
+from benchmarks.pages import CONTENT, STOPWATCH, server
 from tests.dashboard import browsing, serving
 
 CLICKS, STEP = 2_000, 100
@@ -26,13 +25,11 @@ def main(port=None):
         places = ["--out", folder / "out", "--workspace", folder / "workspace"]
         subprocess.run([*INKATLAS, "styles", LETTERS, *places], check=True, capture_output=True)
         with serving(folder, port=port) as address:
-            children = psutil.Process().children()
-            (server,) = (each for each in children if "serve" in each.cmdline())
             page = browser.new_page(viewport={"width": 1000, "height": 900})
             megabytes = {}
             for done, _ in enumerate(islice(clicks(page, address), CLICKS), 1):
                 if not done % STEP:
-                    megabytes[done] = server.memory_info().rss / 2**20
+                    megabytes[done] = server().memory_info().rss / 2**20
                     show(f"Server's memory after {done:,} clicks", f"{megabytes[done]:.0f} MB")
     warm = np.array([each for each in megabytes.items() if each[0] >= WARM])
     slope = np.polyfit(*warm.T, 1)[0]

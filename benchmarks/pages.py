@@ -7,6 +7,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 from benchmarks.common import INKATLAS, LETTERS, LOWER_CASE, UNIPEN, show
 from tests.dashboard import browsing, click, idle, serving
@@ -43,10 +44,12 @@ CONTENT = {
     "Metrics": ".vega-embed .mark-rect",
     "Map": DOTS,
     "Curate": ".plates",
-    "Audit": ".suspect",
+    "Audit": ".suspect, .st-key-audit",
     "Catalogue": "[data-testid=stFileUploader]",
     "Coverage": ".vega-embed .mark-line",
     "Profiles": ".pair",
+    "Share": "[data-testid=stMain] iframe",
+    "Draw": ".canvas",
     "Atlas": ".shares",
 }
 
@@ -55,8 +58,16 @@ def main():
     with browsing() as browser:
         with tempfile.TemporaryDirectory() as folder:
             uploading(browser.new_page(), Path(folder))
-        with tempfile.TemporaryDirectory() as folder:
-            clicks(browser.new_page(viewport={"width": 1400, "height": 1000}), Path(folder))
+        with tempfile.TemporaryDirectory() as name:
+            places = ["--out", Path(name, "out"), "--workspace", Path(name, "workspace")]
+            command = [*INKATLAS, "styles", UNIPEN, "--only", LOWER_CASE, *places]
+            subprocess.run(command, check=True, capture_output=True)
+            clicks(browser, Path(name))
+
+
+def server():
+    (process,) = (each for each in psutil.Process().children() if "serve" in each.cmdline())
+    return process
 
 
 def uploading(page, folder):
@@ -72,11 +83,9 @@ def uploading(page, folder):
         show("Uploading `letters` to its atlas", f"{time.perf_counter() - start:.1f} s")
 
 
-def clicks(page, folder):
-    places = ["--out", folder / "out", "--workspace", folder / "workspace"]
-    command = [*INKATLAS, "styles", UNIPEN, "--only", LOWER_CASE, *places]
-    subprocess.run(command, check=True, capture_output=True)
-    taken = defaultdict(list)
+def clicks(browser, folder):
+    """On the workspace in that folder. A page's slowest time is as a rule its first."""
+    page, taken = browser.new_page(viewport={"width": 1400, "height": 1000}), defaultdict(list)
 
     def timed(name, target, selector):
         taken[name].append(page.evaluate(STOPWATCH, [target.element_handle(), selector]))
@@ -86,8 +95,12 @@ def clicks(page, folder):
         return page.get_by_test_id("stSidebar").get_by_role("link", name=title)
 
     with serving(folder) as address:
+        start = time.perf_counter()
         page.goto(address)
         page.locator(".card").first.wait_for()
+        show(
+            "First visit to a server that has just started", f"{time.perf_counter() - start:.1f} s"
+        )
         page.wait_for_timeout(3000)
         for _ in range(5):
             for title, selector in CONTENT.items():
@@ -100,5 +113,8 @@ def clicks(page, folder):
                 timed(f"Character on {title}", page.locator(f"[data-pick={label}]"), selector)
                 if title == "Styles":
                     timed("Threshold", page.get_by_role("slider"), ".tree")
+        memory = server().memory_info()
+        own, mapped = (memory.rss - memory.shared) / 2**30, memory.shared / 2**30
+        show("The server's own memory, and what it maps of files", f"{own:.2f} GB, {mapped:.2f} GB")
     for name, values in taken.items():
         show(f"{name}: median, slowest", f"{np.median(values):.2f} s, {max(values):.2f} s")

@@ -1,5 +1,6 @@
-"""A million samples, a dataset that grows, and 10,000 enrolled pages. The large inputs are
-synthetic: real ink and real pages' descriptions, varied by seed. docs/scale.md has the figures.
+"""A million samples, in commands and on pages, and a dataset that grows.
+
+The inputs are synthetic: real ink, varied by seed. docs/scale.md has the figures.
 """
 
 import subprocess
@@ -12,35 +13,36 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.common import _MEASURED, INKATLAS, UNIPEN, ink, seconds, show
+from benchmarks.common import _MEASURED, INKATLAS, UNIPEN, ink, show
 from benchmarks.crowds import distorted, lopsided
-from benchmarks.writers import REFERENCE, TEST, pages
-from core import arrow
+from benchmarks.pages import clicks
 from core.ink.collection import Ink
 from core.ink.writing import write_ink
 from core.styles.metrics import writer_agreement
 from core.styles.pipeline import find_styles
 from core.styles.settings import AtlasSettings, CatalogueSettings
-from core.workspace import catalogues, datasets, jobs, profiles, runs, verifiers
-from core.workspace import pages as enrolled
-from core.workspace.database import Workspace, insert
-from core.writers.documents import page_documents
-from core.writers.identification import identify
+from core.workspace import catalogues, datasets, jobs, runs
+from core.workspace.database import Workspace
+from tests.dashboard import browsing
 from tests.sameness import assert_same_styles
 
-MILLION, PAGES = 1_000_000, 10_000
+MILLION, ADDITIONS = 1_000_000, 5
 ATLAS = AtlasSettings()
 
 
 def main():
     real = ink(UNIPEN, "*/data/1[abc]/*")
-    with tempfile.TemporaryDirectory() as folder:
-        whole_command(real, Path(folder))
-        growing(real, Path(folder))
+    with tempfile.TemporaryDirectory() as name, browsing() as browser:
+        folder = Path(name)
+        whole_command(real, folder)
+        clicks(browser, folder / str(MILLION))
+        growing(real, folder)
     agreement(real)
     rare_styles(real)
-    with tempfile.TemporaryDirectory() as folder:
-        identifying(Path(folder))
+
+
+def home(folder, samples):
+    return folder / str(samples) / "workspace"
 
 
 def measured(workspace, *arguments):
@@ -59,22 +61,22 @@ def whole_command(real, folder):
     times = []
     for total in (MILLION // 10, MILLION):
         write_ink(lopsided(real, total), source := folder / f"{total}.parquet")
-        cost = measured(folder / str(total), "styles", source, "--out", folder / "out")
+        cost = measured(home(folder, total), "styles", source, "--out", folder / "out")
         times.append(show_cost(f"`styles`, {total:,} samples from Parquet", cost))
     show("  ten times the samples", f"{times[1] / times[0]:.1f}× the time")
-    sizes = (Workspace(folder / str(MILLION)).file, *(folder / "out").iterdir())
+    sizes = (Workspace(home(folder, MILLION)).file, *(folder / "out").iterdir())
     show("  on disk, in MB", {path.name: path.stat().st_size // 2**20 for path in sizes})
     tenth, out = folder / f"{MILLION // 10}.parquet", ["--out", folder / "other"]
     for flags in (["--by", "looks"], ["--method", "lstm", "--epochs", "1"]):
-        cost = measured(folder / str(MILLION // 10), "styles", tenth, *flags, *out)
+        cost = measured(home(folder, MILLION // 10), "styles", tenth, *flags, *out)
         show_cost(f"`styles {' '.join(flags)}`, a tenth", cost)
-    cost = measured(folder / str(MILLION // 10), "audit", tenth, "--out", folder / "audit.csv")
+    cost = measured(home(folder, MILLION // 10), "audit", tenth, "--out", folder / "audit.csv")
     show_cost("`audit`, a tenth", cost)
 
 
 def growing(real, folder):
     """A full run is what it takes without the earlier one, on the same grown dataset."""
-    workspace = Workspace(folder / str(MILLION))
+    workspace = Workspace(home(folder, MILLION))
     (dataset,) = datasets.list_datasets(workspace)
     file, out = folder / "catalogue.json", folder / "out"
     show_cost("`catalogue`", measured(workspace.folder, "catalogue", dataset.name, "--out", file))
@@ -96,21 +98,26 @@ def growing(real, folder):
         assert (run.settings, run.samples) == (settings, now.samples)
         return time.perf_counter() - start, run
 
-    first = job()[1]
-    importing, (short, run) = add(1), job()
-    grown = runs.load_characters(workspace, run.id)
-    for each in (first, run):
-        runs.delete_run(workspace, each)
+    def command():
+        flags = ["--catalogue", file, "--out", out]
+        return measured(workspace.folder, "styles", dataset.name, *flags)[0]
+
+    def forget():
+        for each in runs.list_runs(workspace):
+            if each.settings == settings:
+                runs.delete_run(workspace, each)
+
+    whole = command()
+    imports, shorts = np.transpose([(add(seed), job()[0]) for seed in range(1, ADDITIONS + 1)])
+    add(ADDITIONS + 1)
+    again, grown = command(), runs.load_characters(workspace, runs.list_runs(workspace)[0].id)
+    forget()
     full, run = job()
     assert_same_styles(grown, runs.load_characters(workspace, run.id), 1e-3)
-    show("1% more: importing it", f"{importing:.1f} s")
-    show(
-        "  the worker's job, with equal results",
-        f"{short:.1f} s, not {full:.1f}: {full / short:.1f}×",
-    )
-    add(2)
-    cost = measured(workspace.folder, "styles", dataset.name, "--catalogue", file, "--out", out)
-    show_cost("  `styles --catalogue`, which writes every sample's rows again", cost)
+    show("1% more, each time: importing it", f"{imports.round(1)} s")
+    show("  the worker's job", f"{shorts.round(1)} s")
+    show("  the job from nothing, with equal results", f"{full:.1f} s: {full / shorts.mean():.1f}×")
+    show("  `styles --catalogue`, which writes every row again", f"{again:.1f} s, not {whole:.1f}")
 
 
 def agreement(real):
@@ -145,44 +152,3 @@ def rare_styles(real, total=100_000):
         own = styles == np.bincount(styles[:count]).argmax()
         shares = f"{own[:count].mean():.0%}, {own[:count].sum() / own.sum():.0%}"
         show(f'1% of {total:,} "{letter}": in one style, and their share of it', shares)
-
-
-def identifying(folder):
-    workspace, real = Workspace(folder / "workspace"), pages(TEST)
-    reference = enrolled.enrol(workspace, "Reference", pages(REFERENCE))[0]
-    verifier = verifiers.ensure_verifier(
-        workspace, "fused", verifiers.stored_source(workspace, reference.id)
-    )
-    documents = crowd_of_pages(workspace, verifier, real[1:])
-    start = time.perf_counter()
-    _, known, _ = profiles.profiles_of(workspace, verifier, documents)
-    show(f"{PAGES:,} enrolled pages: loading them, once", f"{time.perf_counter() - start:.2f} s")
-
-    def one():
-        found = identify(verifier, verifier.profile(page_documents(real[:1]))[1], known, documents)
-        assert found.writers[found.ranking(0)[0]].startswith(f"{real[0].writer}-")
-
-    taken = np.median([seconds(one) for _ in range(9)])
-    show("  from one page's file to the ranking", f"{taken:.2f} s")
-    flags = ["--known", "Known", "--reference", "Reference", "--out", folder / "ranking.csv"]
-    cost = measured(workspace.folder, "writers", "identify", TEST / real[0].name, *flags)
-    show_cost("  `writers identify`, whole process", cost)
-
-
-def crowd_of_pages(workspace, verifier, real):
-    """Pages without files, whose stored descriptions are real ones with 1% of noise."""
-    random, (read, described, _) = np.random.default_rng(0), verifier.profile(page_documents(real))
-    collection = enrolled.Collection("crowd", "Known", True, time.time())
-    names = [f"synthetic-{i:05}" for i in range(PAGES)]
-    writers = [f"{read[i % len(read)].writer}-{i // len(read)}" for i in range(PAGES)]
-    columns = dict.fromkeys(("id", "name", "hash"), arrow.strings(names))
-    columns |= {"writer": arrow.strings(writers), "frame": arrow.numbers(np.zeros(PAGES, int))}
-    with workspace.transaction() as db:
-        db.execute("INSERT INTO collections VALUES (?, ?, ?, ?)", [*vars(collection).values()])
-        insert(db, "pages", columns, collection=collection.id, problem="")
-    documents = verifiers.stored_source(workspace, collection.id).documents
-    for rows in np.array_split(np.arange(PAGES), 10):
-        part = described[rows % len(read)]
-        part.descriptions[:] *= random.normal(1, 0.01, part.descriptions.shape)
-        profiles.save(workspace, verifier, documents[rows[0] : rows[-1] + 1], part)
-    return documents

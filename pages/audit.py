@@ -65,7 +65,7 @@ def latest(findings: Findings) -> tuple[Audit, Callable[[], Any]]:
                 "An audit finds wrong labels, scribbles and duplicates. For "
                 f"{count(run.samples, 'sample')}, it runs in the background and is then kept."
             )
-            edit_button("Audit the samples", type="primary", on_click=start)
+            edit_button("Audit the samples", type="primary", on_click=start, key="audit")
         st.stop()
     return kept, start
 

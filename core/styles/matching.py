@@ -86,12 +86,14 @@ def anonymous_shapes(ink: Ink, samples: IntArray) -> Ink:
     """Shapes alone, on a grid of their own."""
     if ink.images is not None:
         return Ink.from_images(list(ink.images[samples]))
-    part, shapes = steadied(ink, samples), []
-    for strokes in map(part.strokes, range(len(part))):
-        points = np.concatenate(strokes)
-        scale = _GRID / max(np.ptp(points, axis=0).max(), 1e-300)
-        shapes.append([np.rint((stroke - points.min(axis=0)) * scale) for stroke in strokes])
-    return Ink.from_strokes(shapes)
+    part = steadied(ink, samples)
+    firsts, sizes = part.point_offsets[:-1], np.diff(part.point_offsets)
+    low, high = np.minimum.reduceat(part.xy, firsts), np.maximum.reduceat(part.xy, firsts)
+    scale = _GRID / (high - low).max(axis=1, keepdims=True).clip(1e-300)
+    xy = np.rint((part.xy - np.repeat(low, sizes, axis=0)) * np.repeat(scale, sizes, axis=0))
+    return Ink(
+        xy, part.stroke_offsets, part.sample_offsets, Ink.from_strokes([[]] * len(part)).fields
+    )
 
 
 def _regrouped(misfits: IntArray, codes: FloatArray) -> int:

@@ -138,11 +138,15 @@ def load_ink(workspace: Workspace, dataset: Dataset) -> Ink:
     A large one's points or images stay on disk until they are used.
     """
     with workspace.transaction() as db:
-        folder = _mapped(db, workspace, get_dataset(db, dataset.id))
-        if not folder.exists():
-            return samples.load(db, dataset.id, dataset.samples)
-        fields = samples.load_fields(db, dataset.id, dataset.samples)
-        return mapped.read(folder, fields).sliced(0, dataset.samples)
+        return read_ink(db, workspace, dataset)
+
+
+def read_ink(db: Connection, workspace: Workspace, dataset: Dataset) -> Ink:
+    folder = _mapped(db, workspace, get_dataset(db, dataset.id))
+    if not folder.exists():
+        return samples.load(db, dataset.id, dataset.samples)
+    fields = samples.load_fields(db, dataset.id, dataset.samples)
+    return mapped.read(folder, fields).sliced(0, dataset.samples)
 
 
 def _mapped(db: Connection, workspace: Workspace, dataset: Dataset) -> Path:

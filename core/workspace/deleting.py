@@ -67,7 +67,7 @@ def places(workspace: Workspace, writer: str | None = None) -> dict[str, str]:
 
 def foresee(workspace: Workspace, ids: Sequence[str], writer: str | None = None) -> Loss:
     with workspace.transaction() as db:
-        return _loss(db, ids, writer)
+        return _loss(db, workspace, ids, writer)
 
 
 def delete(workspace: Workspace, ids: Sequence[str], writer: str | None = None) -> dict[str, str]:
@@ -78,7 +78,7 @@ def delete(workspace: Workspace, ids: Sequence[str], writer: str | None = None) 
     """
     renamed = {}
     with workspace.erasing() as db:
-        loss = _loss(db, ids, writer)
+        loss = _loss(db, workspace, ids, writer)
         touched = list(loss.places)
         stale = column(db, f"SELECT id FROM runs WHERE dataset {_AMONG}", touched)
         loss.traces.remove(db)
@@ -137,7 +137,7 @@ def _holding(
     return {key: name for key, name in places.items() if key in holding}, found, list(pages)
 
 
-def _loss(db: Connection, ids: Sequence[str], writer: str | None) -> Loss:
+def _loss(db: Connection, workspace: Workspace, ids: Sequence[str], writer: str | None) -> Loss:
     if writer == "":
         raise InkatlasError("Say which writer to delete.")
     every = _places(db)
@@ -153,7 +153,7 @@ def _loss(db: Connection, ids: Sequence[str], writer: str | None) -> Loss:
     def parts(going: bool) -> Iterator[tuple[Ink, IntArray]]:
         for key, size in db.execute("SELECT id, samples FROM datasets").fetchall():
             if len(part := np.flatnonzero(np.isin(np.arange(size), gone.get(key, [])) == going)):
-                yield samples.load(db, key, size), part
+                yield datasets.read_ink(db, workspace, datasets.get_dataset(db, key)), part
 
     traces = traces_of(db, lambda: parts(True), parts(False)) if gone else Traces()
     whole = [key for key in gone if len(gone[key]) == datasets.get_dataset(db, key).samples]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -77,7 +78,8 @@ def _sizes(ink: Ink) -> IntArray:
 def _shapes(ink: Ink) -> list[bytes]:
     if ink.images is not None:
         return list(ink.images)
-    return [points.tobytes() for points in np.split(ink.xy, ink.point_offsets[1:-1])]
+    points, bounds = ink.xy.tobytes(), (ink.point_offsets * 2 * ink.xy.itemsize).tolist()
+    return [points[start:stop] for start, stop in pairwise(bounds)]
 
 
 def _examples(catalogue: Catalogue) -> int:
