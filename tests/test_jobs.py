@@ -30,7 +30,7 @@ def workers(monkeypatch):
 
 
 def ended(job):
-    wait_until(lambda: not job.status().active)
+    wait_until(lambda: not job.status().active, 400)  # In a new install, UMAP compiles first.
     return job.status()
 
 
@@ -79,6 +79,14 @@ def test_a_map_job_lays_out_every_character_with_its_styles_apart(workspace, sta
     )
     assert list(maps) == ["z", "b", "s"]
     assert silhouette_score(maps["z"], characters["z"].clustering.styles) > 0.5
+
+
+@pytest.mark.filterwarnings("error")
+def test_copies_share_a_place_on_the_umap():
+    codes = np.random.default_rng(0).normal(size=(12, 8))
+    places = project(np.vstack((codes, codes[[0] * 30])), "UMAP")
+    assert len(np.unique(places, axis=0)) == 12
+    assert (places[12:] == places[0]).all()
 
 
 def test_the_quick_map_is_pca():

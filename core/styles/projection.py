@@ -1,7 +1,5 @@
 """Maps: a character's codes laid out in two dimensions."""
 
-import warnings
-
 import numpy as np
 
 from core.arrays import FloatArray, IntArray
@@ -23,7 +21,7 @@ def is_quick(codes: FloatArray, projection: str) -> bool:
 
 
 def project(codes: FloatArray, projection: str, seed: int = 0) -> FloatArray:
-    """(samples, 2). UMAP belongs in a worker: it compiles for long, and is unsafe on threads."""
+    """(samples, 2). UMAP belongs in a worker: it compiles at first, and is unsafe on threads."""
     if is_quick(codes, projection):
         centred = codes - codes.mean(axis=0)
         _, axes = np.linalg.eigh(centred.T @ centred)
@@ -33,9 +31,14 @@ def project(codes: FloatArray, projection: str, seed: int = 0) -> FloatArray:
 
         perplexity = min(30, (len(codes) - 1) / 3)
         return TSNE(perplexity=perplexity, max_iter=500, random_state=seed).fit_transform(codes)
-    with warnings.catch_warnings(action="ignore"):
-        from umap import UMAP
+    from umap import UMAP
 
-        neighbours = min(15, len(codes) - 1)
-        layout = UMAP(neighbours, min_dist=0.3, init="pca", random_state=seed, n_jobs=1)
-        return layout.fit_transform(codes)
+    return UMAP(
+        n_neighbors=min(15, len(np.unique(codes, axis=0)) - 1),
+        min_dist=0.3,
+        init="pca",
+        unique=True,  # or copies of one sample would be scattered
+        random_state=seed,
+        n_jobs=1,
+        compatibility_layout=True,  # The default is going to change, and with it what a seed gives.
+    ).fit_transform(codes)
