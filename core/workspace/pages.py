@@ -87,7 +87,7 @@ def collection_where(
     """The newest collection that fits, with its pages."""
     with workspace.transaction() as db:
         found = next(filter(fits, _collections(db)), None)
-        return found and (found, _pages(db, found.id))
+        return (found, _pages(db, found.id)) if found else None
 
 
 def enrol(

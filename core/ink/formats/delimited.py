@@ -154,9 +154,8 @@ def _tidy_cells(header: Header, layout: Layout, data: bytes) -> pa.Table | None:
 def _newlines(data: bytes, start: int) -> int:
     """But for one at the very end. `bytes.count` takes three times as long."""
     text = np.frombuffer(data, np.uint8)[start:-1]
-    return sum(
-        np.count_nonzero(text[at : at + HEAD * 8] == 10) for at in range(0, len(text), HEAD * 8)
-    )
+    parts = np.array_split(text, len(text) // 2**19 + 1)
+    return sum(int(np.count_nonzero(part == ord("\n"))) for part in parts)
 
 
 def _without_spare_rows(

@@ -127,14 +127,14 @@ class Traces:
         for alike, listed in groupby(zip(batch, plain, strict=True), _likeness):
             held, arrays = zip(*listed, strict=True)
             if alike and not np.isnan(joined := np.concatenate(arrays))[:, :2].any():
-                whole = self._decode(*held[0], joined)
+                whole = self._decode(held[0][0], held[0][1], joined)
                 cuts = pairwise(accumulate(map(len, arrays), initial=0))
                 traces: Iterable[_Trace] = [
                     _Trace(whole.points[a:b], None if whole.down is None else whole.down[a:b])
                     for a, b in cuts
                 ]
             else:
-                traces = (self._decode(*h, found) for h, found in zip(held, arrays, strict=True))
+                traces = (self._decode(e, c, a) for (e, c), a in zip(held, arrays, strict=True))
             for (element, _), trace in zip(held, traces, strict=True):
                 self._numbers[element] = len(self._traces)
                 self._traces.append(trace)

@@ -35,7 +35,8 @@ def taken_out(root: Element) -> dict[str, Run]:
     # An id matters only to what can refer to it.
     referring = next(root.iter("{*}use", "{*}style"), None) is not None
     passed_over = {"d", "points"} if referring else {"d", "points", "id"}
-    starts, looks = [], None
+    starts: list[int] = []
+    looks: object = None
     for i, shape in enumerate(shapes):
         before, looks = looks, straight[i] and _looks(shape, passed_over)
         if not looks or looks != before or shape.getprevious() is not shapes[i - 1]:
