@@ -2,7 +2,7 @@ PYTHON ?= python3
 DATA ?= $(or $(INKATLAS_DATA),../shared/data)
 BIN := .venv/bin
 
-.PHONY: run test bench starter cutter
+.PHONY: run test mypy pytest bench starter cutter
 
 run: .venv/requirements.txt
 	$(BIN)/python launch.py serve
@@ -10,8 +10,15 @@ run: .venv/requirements.txt
 test: .venv/requirements-dev.txt
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(MAKE) --no-print-directory --jobs 2 mypy pytest
+
+mypy: .venv/requirements-dev.txt
 	$(BIN)/mypy
-	OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+# Idle threads have to sleep, or they spin on the cores that other tests need.
+pytest: .venv/requirements-dev.txt
+	OMP_WAIT_POLICY=passive OPENBLAS_THREAD_TIMEOUT=4 $(BIN)/pytest \
+		--numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 bench: .venv/requirements-dev.txt
 	$(BIN)/python -m benchmarks $(ONLY)

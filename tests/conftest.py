@@ -11,10 +11,23 @@ from core.workspace.jobs import Job
 from tests.dashboard import CHROMIUM, THRIFTY, browsing, serving, visiting
 from tests.helpers import DATA, wait_until
 
+LONG = [
+    f"test_{name}"
+    for name in (
+        *("browser", "jobs", "writers_page", "draw_page", "live", "links", "views", "writers"),
+        *("writers_cli", "faults", "cluster", "scale", "segmenting", "review", "labelling"),
+    )
+]
+
 
 def pytest_make_parametrize_id(val, argname):
     """Packed bytes hold the time, and every process has to give a test the same name."""
     return argname if isinstance(val, bytes) else None
+
+
+def pytest_collection_modifyitems(items):
+    """The long files go first, so that the short ones can even out the cores at the end."""
+    items.sort(key=lambda item: LONG.index(item.path.stem) if item.path.stem in LONG else len(LONG))
 
 
 def require(condition, reason):
