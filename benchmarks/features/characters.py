@@ -10,9 +10,9 @@ from benchmarks.pages import DOTS
 from core.workspace.datasets import list_datasets
 from tests.dashboard import idle
 
-COUNTS = (400, 4_000, 40_000)
-CROPS = (100, 1_000, 10_000)
-WORDS = (20, 200, 2_000)
+COUNTS = (300, 3_000, 30_000)
+CROPS = (40, 400, 4_000)
+WORDS = (10, 100, 1_000)
 EFFORT = 0.02
 
 
@@ -158,7 +158,7 @@ def segment(stage, count):
     yield stage.baseline("csv", path)
 
 
-_READING = "PyArrow only reading the ink"
+READING = "PyArrow only reading the ink"
 _NEIGHBOURS = "scikit-learn's nearest neighbour"
 _REPACK = "PyArrow turning the ink into Parquet"
 _of_characters = partial(Feature, counts=COUNTS, unit="characters")
@@ -171,16 +171,17 @@ FEATURES = [
         CROPS,
         "images",
     ),
-    _of_characters("Curation: split a style", edit, _READING),
+    _of_characters("Curation: split a style", edit, READING),
     _of_characters("Curation: audit", audit, _NEIGHBOURS),
     _of_characters("Map: PCA", quick_map, "scikit-learn's PCA"),
-    _of_characters("Map: the first UMAP", umap, "umap-learn"),
-    _of_characters("Report", report, _READING),
+    # Its time goes on compiling, and a map holds 1,000 samples at most, so one size does.
+    _of_characters("Map: the first UMAP", umap, "umap-learn", counts=COUNTS[1:2] * 3),
+    _of_characters("Report", report, READING),
     _of_characters(
         "Export: Excel", partial(export, "xlsx", "Tables", "Excel", "workbook"), "XlsxWriter"
     ),
     _of_characters(
-        "Export: SVG", partial(export, "svg", "Figures", re.compile("All .* SVG"), "csv"), _READING
+        "Export: SVG", partial(export, "svg", "Figures", re.compile("All .* SVG"), "csv"), READING
     ),
     _of_characters("Bundle: pack", bundle, _REPACK),
     _of_characters("Bundle: open", open_bundle, _REPACK),
@@ -188,5 +189,5 @@ FEATURES = [
     _of_characters(f"Train a recogniser, effort {EFFORT}", train, _NEIGHBOURS),
     # After the rows that work on a dataset's newest run.
     _of_characters("Styles: `lstm`, one epoch", lstm, "One epoch in plain PyTorch"),
-    Feature("Segment", segment, _READING, WORDS, "words"),
+    Feature("Segment", segment, READING, WORDS, "words"),
 ]

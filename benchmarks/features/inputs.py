@@ -14,7 +14,6 @@ from core.ink.writing import write_ink
 from tests.helpers import picture, zipped
 
 PAGES = (4, 10, 100)
-REFERENCE_PAGES = 12
 
 
 @cache
@@ -63,9 +62,8 @@ def questioned():
 
 
 @cache
-def reference(folder):
-    """Two pages each by six writers, the least that gives a likelihood ratio."""
-    return _scans(folder / "reference.zip", _pairs("reference")[:REFERENCE_PAGES])
+def reference(folder, count):
+    return _scans(folder / f"reference-{count}.zip", _pairs("reference")[:count])
 
 
 def archive(path, files):

@@ -9,6 +9,7 @@ from core.ink.writing import ink_bytes
 from tests.helpers import encoded, zipped
 
 COUNTS = (100, 1_000, 10_000)
+_FEWER = {"Excel": (30, 300, 3_000)}  # as the file takes long to write
 
 
 def written(suffix):
@@ -59,6 +60,6 @@ def read(suffix, make, baseline, stage, count):
 
 
 FEATURES = [
-    Feature(f"Read {name}", partial(read, *how), baseline, COUNTS, "characters")
+    Feature(f"Read {name}", partial(read, *how), baseline, _FEWER.get(name, COUNTS), "characters")
     for name, (*how, baseline) in READERS.items()
 ]

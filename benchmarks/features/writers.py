@@ -10,7 +10,8 @@ from benchmarks.features.stage import Feature
 from core.ink.writing import write_ink
 from core.writers.methods import FOR_INK, METHODS
 
-_REFERENCE_CHARACTERS = 2_000
+# Twelve pages are the fewest that calibrate. That trains three times, too long for `cnn-rnn`.
+_REFERENCES = dict.fromkeys(METHODS, 12) | {"cnn-rnn": 8, FOR_INK: 2_000}
 _RANKED = re.compile("The most alike is|None of these, though")
 
 
@@ -29,9 +30,8 @@ def decoding(stage, path):
 
 
 def reference_of(stage, method):
-    if method == FOR_INK:
-        return inputs.table(stage.folder, _REFERENCE_CHARACTERS)
-    return inputs.reference(stage.folder)
+    make = inputs.table if method == FOR_INK else inputs.reference
+    return make(stage.folder, _REFERENCES[method])
 
 
 def questioned(stage, method):
@@ -99,11 +99,10 @@ def rank(method, stage, count):
 
 def _features(method):
     if method == FOR_INK:
-        baseline, unit = "PyArrow only reading the ink", "characters"
-        reference, counts = _REFERENCE_CHARACTERS, characters.COUNTS
+        baseline, counts, unit = characters.READING, characters.COUNTS, "characters"
     else:
-        baseline, unit, reference, counts = _DECODING, "pages", inputs.REFERENCE_PAGES, inputs.PAGES
-    name = f"Writers: `{method}`"
+        baseline, counts, unit = _DECODING, inputs.PAGES, "pages"
+    name, reference = f"Writers: `{method}`", _REFERENCES[method]
     yield Feature(f"{name}, train", partial(train, method), baseline, (reference,) * 3, unit)
     yield Feature(f"{name}, identify", partial(rank, method), baseline, counts, unit)
 
