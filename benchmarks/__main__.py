@@ -12,6 +12,7 @@ NAMES = (
     "segmenting",
     "reports",
     "scale",
+    "enrolled",
     "memory",
     "dtw",
     "letters",

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import tempfile
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from core.arrays import IntArray, texts
 from core.errors import InkatlasError
 from core.findings import Findings
 from core.ink.collection import Ink
-from core.ink.writing import write_ink
+from core.ink.writing import ink_bytes, write_ink
 from core.output import write_file, zipped
 from core.report import exports, grouping, privacy, tables
 from core.report.choices import TABLES
@@ -107,9 +106,7 @@ def write_selection(ink: Ink, path: Path) -> None:
 
 
 def ink_file(ink: Ink, name: str) -> bytes:
-    with tempfile.TemporaryDirectory() as folder:
-        write_selection(ink, path := Path(folder, name))
-        return path.read_bytes()
+    return ink_bytes(ink, name) if ink.images is None else _crops(ink)
 
 
 def _crops(ink: Ink) -> bytes:

@@ -14,7 +14,7 @@ from core.arrays import FloatArray, IntArray, count_distinct, thinned
 from core.ink.collection import Ink
 from core.report import wording
 from core.report.glyphs import STROKE_COLOURS, glyphs
-from core.styles.results import Character, Clustering
+from core.styles.results import SAVED, Character, Clustering
 
 TEMPLATES = Path(__file__).parent / "templates"
 _MACROS = ("parts.html", "drawing.html", "writers.html")
@@ -198,6 +198,7 @@ def environment() -> jinja2.Environment:
     templates.filters |= {"label": wording.label_text, "kind": wording.kind}
     templates.globals |= {
         "stroke_colours": STROKE_COLOURS,
+        "nameless": SAVED,
         "measures": wording.MEASURES,
         "stability": wording.STABILITY,
     }

@@ -16,6 +16,7 @@ from core.styles.growth import settled
 from core.styles.paths import steadied
 from core.styles.results import (
     CANDIDATE,
+    SAVED,
     Character,
     Clustering,
     MergeTree,
@@ -63,7 +64,7 @@ def build_catalogue(name: str, ink: Ink, characters: Iterable[Character], by: st
             title, note = character.names.get(style, ""), character.notes.get(style, "")
             unnamed = not title or title.startswith(CANDIDATE)
             words = (
-                f"Saved style {style + 1}" if unnamed else title,
+                f"{SAVED} {style + 1}" if unnamed else title,
                 "" if note == _MISFITS else note,
             )
             entries.append(Entry(character.label, *words, radius, anonymous_shapes(ink, examples)))

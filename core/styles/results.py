@@ -9,7 +9,7 @@ import numpy as np
 from core.arrays import FloatArray, IntArray, cross_counts, members, thinned
 
 STAGES = ("before", "after")
-CANDIDATE = "Candidate new style"
+CANDIDATE, SAVED = "Candidate new style", "Saved style"  # how a catalogue names the nameless
 
 _REFERENCES = 200
 _CANDIDATES = 256

@@ -5,7 +5,6 @@ They lie among the mapped datasets, so every deletion removes them. They are the
 
 import hashlib
 import json
-import os
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -15,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.workspace.database import Workspace
+from core.workspace.mapped import drafting
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -35,20 +35,13 @@ def load(workspace: Workspace, kind: str, key: str) -> Arrays | None:
 def save(workspace: Workspace, kind: str, key: str, arrays: Arrays) -> None:
     """Call it in the transaction that found them still stored. On a full disk it does nothing."""
     folder = _place(workspace, kind, key)
-    draft = folder.with_name(f"{kind}.draft")
     held = sorted(folder.parent.glob(f"{kind}-*"), key=lambda each: -each.stat().st_mtime)
-    for old in (draft, *held[_KEPT - 1 :]):
+    for old in held[_KEPT - 1 :]:
         shutil.rmtree(old, ignore_errors=True)
-    with suppress(OSError):
-        draft.mkdir(parents=True)
+    with drafting(folder) as draft:
         (draft / _NAMES).write_text(json.dumps([*arrays]))
         for i, values in enumerate(arrays.values()):
             np.save(draft / f"{i}.npy", values)
-        for file in draft.iterdir():
-            with file.open("r+b") as written:
-                os.fsync(written.fileno())
-        draft.rename(folder)
-    shutil.rmtree(draft, ignore_errors=True)
 
 
 def _place(workspace: Workspace, kind: str, key: str) -> Path:

@@ -9,7 +9,7 @@ import hashlib
 import os
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast
@@ -32,35 +32,43 @@ def place(home: Path, dataset_id: str, digest: str) -> Path:
 
 
 def prune(db: Connection, home: Path) -> None:
-    """Remove every folder but those of the datasets as they are now."""
+    """Remove every folder, `flat`'s too, but those of the datasets as they are now."""
     kept = {place(home, *row) for row in db.execute("SELECT id, digest FROM datasets").fetchall()}
     for folder in set(home.glob("mapped/*")) - kept:
         shutil.rmtree(folder)
 
 
-def write(folder: Path, parts: Iterable[Ink], after: Path | None = None) -> None:
-    """The parts, appended to the files of an earlier state if there is one.
+@contextmanager
+def drafting(folder: Path, after: Path | None = None) -> Iterator[Path]:
+    """A draft, empty or taken over from `after`, which becomes the folder if the block ends well.
 
-    A failure such as a full disk leaves no folder, and the ink is then loaded whole.
+    A failure such as a full disk leaves no folder, and its content is then loaded whole.
     """
     draft = folder.with_name("draft")
     shutil.rmtree(draft, ignore_errors=True)
     try:
-        with suppress(OSError):
+        with suppress(OSError):  # Writing into it then fails too.
             if after:
                 after.rename(draft)
             else:
                 draft.mkdir(parents=True)
-                for name in _OFFSETS:
-                    _append(draft / name, np.zeros(1, np.int64))
-            for part in parts:
-                _add(draft, part)
+        with suppress(OSError):
+            yield draft
             for file in draft.iterdir():
                 with file.open("r+b") as written:
                     os.fsync(written.fileno())
             draft.rename(folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def write(folder: Path, parts: Iterable[Ink], after: Path | None = None) -> None:
+    """The parts, appended to the files of an earlier state if there is one."""
+    with drafting(folder, after) as draft:
+        for name in () if after else _OFFSETS:
+            _append(draft / name, np.zeros(1, np.int64))
+        for part in parts:
+            _add(draft, part)
 
 
 def read(folder: Path, fields: Mapping[str, TextArray]) -> Ink:

@@ -1,6 +1,6 @@
 """The workspace's tables. Its format is the number of migrations that it has been through.
 
-A released migration is never edited: a change of schema is one more script at the end.
+A released migration is never edited: a change of schema is one more step at the end.
 """
 
 from collections.abc import Callable, Iterable
@@ -121,4 +121,17 @@ MIGRATIONS: tuple[Migration, ...] = (
     );
     """,
     _pack_codes,
+    """
+    -- Reading one compressed blob unpacks all those that are stored beside it.
+    ALTER TABLE page_files RENAME TO packed;
+    CREATE TABLE page_files (hash VARCHAR, content BLOB USING COMPRESSION uncompressed);
+    INSERT INTO page_files FROM packed;
+    DROP TABLE packed;
+    ALTER TABLE derived RENAME TO packed;
+    CREATE TABLE derived (
+        id VARCHAR, sources VARCHAR, content BLOB USING COMPRESSION uncompressed, created DOUBLE
+    );
+    INSERT INTO derived FROM packed;
+    DROP TABLE packed;
+    """,
 )

@@ -8,13 +8,14 @@ from core.curation import unlabelled
 from core.curation.edits import LONGEST
 from core.errors import InkatlasError
 from core.ink.collection import Ink
+from core.ink.extent import is_writing
 from core.report.views import pictures, render
 from core.report.wording import count
 from core.styles.settings import AtlasSettings
 from core.workspace import datasets, edits
 from core.workspace.datasets import Dataset
 from pages.widgets import selection, store, visitor
-from pages.widgets.preview import is_writing, writing
+from pages.widgets.preview import writing
 from pages.widgets.sheet import selecting_sheet, sheet
 
 _SHOWN = 98  # at once. Nothing is labelled unseen, so a larger cluster is split.

@@ -6,12 +6,12 @@ from markupsafe import Markup
 
 from core.arrays import IntArray, thinned
 from core.ink.collection import Ink
+from core.ink.extent import is_writing
 from core.report import views
 from core.report.wording import contents, count
 from pages.widgets.gallery import page_of
 from pages.widgets.sheet import sheet
 
-_MOST_STROKES, _WIDEST = 40, 2.5  # of a usual character
 _SIDE, _MOST_POINTS = 2000, 20_000  # of one picture
 _PLATES = """
 <div style="display: flex; flex-wrap: wrap; gap: .6rem">
@@ -60,21 +60,6 @@ def summary(ink: Ink) -> str:
     told = np.count_nonzero(ink.fields["label"] != "")
     share = "" if told == len(ink) else f"{told:,} of them " if told else "not "
     return f"{count(len(ink), 'piece')} of writing{writers}, {share}transcribed"
-
-
-def is_writing(ink: Ink, samples: IntArray) -> bool:
-    """Whether most of them are words, lines or pages, by their strokes and their shape."""
-    if ink.images is not None or not len(samples):
-        return False
-    some = ink.take(thinned(samples, 200))
-    firsts = some.point_offsets[:-1]
-    width, height = (np.maximum.reduceat(some.xy, firsts) - np.minimum.reduceat(some.xy, firsts)).T
-    letters = np.array([len(label) for label in some.fields["label"]])
-    spelled = letters > 2
-    wide = (width > _WIDEST * height) | (
-        (width > 1.2 * height) & (spelled | (some.stroke_counts > 3))
-    )
-    return bool(((wide | (some.stroke_counts > _MOST_STROKES)) & (letters != 1)).mean() > 0.5)
 
 
 def writing(ink: Ink, samples: IntArray, key: str) -> None:

@@ -8,6 +8,7 @@ from streamlit.typing import UploadedFile
 
 from core.errors import InkatlasError
 from core.ink.collection import Ink
+from core.ink.extent import is_writing
 from core.ink.orientation import likely_turn
 from core.ink.reading import Hints, Reading, Rejection, Upload, read_sources
 from core.report.views import render
@@ -15,7 +16,7 @@ from core.report.wording import count
 from core.styles.settings import AtlasSettings
 from core.workspace import datasets, words
 from pages.widgets import hints, selection, store
-from pages.widgets.preview import is_writing, preview, summary
+from pages.widgets.preview import preview, summary
 from pages.widgets.progress import progress_bar
 from pages.widgets.sheet import sheet
 from pages.widgets.text import plain
