@@ -18,7 +18,7 @@ from core.workspace.collecting import Sitting
 from core.workspace.database import Workspace
 from core.workspace.jobs import Status
 from tests.dashboard import LAN, serving
-from tests.helpers import ROOT, TABLE, read
+from tests.helpers import ROOT, TABLE, read, wait_until
 
 DASH = [[[0, 0, 0, None], [9, 4, 1, None]]]
 
@@ -174,6 +174,14 @@ def test_streamlit_run_off_loopback_answers_only_links(tmp_path, workspace):
 
         assert refused("/media/a.csv") == ["collect"]
         assert refused(upload, method="PUT") == ["view", "collect"]
+
+        (tmp_path / ".streamlit").mkdir()
+        (tmp_path / ".streamlit/config.toml").write_text("[server]\nmaxMessageSize = 99\n")
+        wait_until(lambda: "restart" in (tmp_path / "server.log").read_text())  # It is read again.
+        assert connects(address, **cookies["view"], Origin=address)
+        key = earlier.keys["view"]
+        assert get(address, f"/?key={key}").is_redirect
+        assert (tmp_path / "server.log").read_text().count(key) == 1
 
 
 def test_deleting_takes_what_was_learnt_from_the_same_files(workspace, small, tmp_path, cli):

@@ -1,5 +1,6 @@
 """Setting Streamlit's server up as private or shared, however it was started."""
 
+import logging
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -22,12 +23,18 @@ def is_shared() -> bool:
 def guard() -> Middleware:
     # Faced with an unknown origin, Streamlit would ask a web service for this machine's address.
     net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
+    logging.getLogger("uvicorn.access").disabled = True  # It would print the links' secrets.
+    _share()
+    config.on_config_parsed(_share, force_connect=True)  # An edited config.toml is read again.
+    return Middleware(Gate, folder=Workspace.at().folder, shared=is_shared)
+
+
+def _share() -> None:
     if is_shared():
         # The gate checks the origin, and a host name of any kind gets nowhere without the cookie.
         config.set_option("server.allowedHosts", [])
         config.set_option("server.corsAllowedOrigins", [*filter(None, [addresses.proxy()])])
         config.set_option("client.showErrorDetails", "none")
-    return Middleware(Gate, folder=Workspace.at().folder, shared=is_shared)
 
 
 @asynccontextmanager

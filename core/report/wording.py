@@ -10,7 +10,6 @@ from core.settings import Settings
 @dataclass(frozen=True)
 class Measure:
     title: str
-    higher_is_better: bool
     digits: int
     sentence: str
 
@@ -18,7 +17,6 @@ class Measure:
 MEASURES = {
     "writer_agreement": Measure(
         "Writer agreement",
-        True,
         2,
         "People repeat their own letterforms, so two samples by one writer should land in the same "
         "group. 0 is no better than chance and 1 is always. It can compare two methods, at the "
@@ -26,7 +24,6 @@ MEASURES = {
     ),
     "dtw_silhouette": Measure(
         "DTW silhouette",
-        True,
         2,
         "How much closer each pen path is to its own group than to the next one, from −1 to 1. "
         "Paths are compared by dynamic time warping (DTW), which lines up matching parts of two "
@@ -34,21 +31,18 @@ MEASURES = {
     ),
     "silhouette": Measure(
         "Silhouette",
-        True,
         2,
         "How much closer each sample is to its own group than to the next one, from −1 to 1, in "
         "the method's own description of the samples. Higher is better.",
     ),
     "calinski_harabasz": Measure(
         "Calinski–Harabasz",
-        True,
         1,
         "How far apart the groups lie, against how spread out each one is. Higher is better, and "
         "it grows with the number of samples.",
     ),
     "davies_bouldin": Measure(
         "Davies–Bouldin",
-        False,
         2,
         "How much each group overlaps the one most like it. Lower is better, and 0 is the best.",
     ),

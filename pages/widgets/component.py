@@ -3,12 +3,7 @@
 from pathlib import Path
 
 import streamlit as st
-from streamlit import config
 from streamlit.components.v2.types import ComponentRenderer
-
-# Turn off the browser's cache of messages. When input outruns the server, the browser drops an
-# entry that the next answer refers to, and then closes its connection for good.
-config.set_option("global.minCachedMessageSize", 1e12)
 
 
 @st.cache_resource(show_spinner=False)

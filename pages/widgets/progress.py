@@ -23,7 +23,7 @@ LOSSES = (
     "the network trains on and on others that are held back to check it. Lower is better."
 )
 
-_POLL_SECONDS, _LONG_SECONDS = 0.4, 2
+_POLL_SECONDS, _LONG_SECONDS, _SHORT_JOB = 0.4, 1.5, 10
 
 
 def require_dataset() -> Dataset:
@@ -139,14 +139,17 @@ def progress_bar() -> Iterator[Progress]:
 
 
 def _follow(job: Job, status: Status, charted: bool = False) -> None:
-    """Those who come upon a long job look at it less often, or many would starve the server."""
-    seconds = _POLL_SECONDS if time.time() < status.started + _LONG_SECONDS else _LONG_SECONDS
-    st.fragment(_show_progress, run_every=seconds)(job, charted)
+    """A long job is looked at less often, or its watchers would starve it and the server."""
+    st.fragment(_show_progress, run_every=_pace(status))(job, charted, _pace(status))
 
 
-def _show_progress(job: Job, charted: bool) -> None:
+def _pace(status: Status) -> float:
+    return _POLL_SECONDS if time.time() < status.started + _SHORT_JOB else _LONG_SECONDS
+
+
+def _show_progress(job: Job, charted: bool, pace: float) -> None:
     status, request = job.status(), job.request()
-    if not status.active:
+    if not status.active or _pace(status) != pace:
         st.rerun()
     stage = plain(status.stage)
     if "run" in request and "settings" in request:
