@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from core import limits
-from core.arrays import FloatArray
+from core.arrays import FloatArray, IntArray
 from core.errors import BadFileError
 
 FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP")
@@ -37,7 +37,7 @@ warnings.filterwarnings("ignore", module=r"PIL\.")
 
 def check_image(data: bytes) -> bytes:
     """The bytes, if they decode to a picture with something on it."""
-    if not darkness(data).any():
+    if not _shades(np.asarray(_small(data).convert("L"))).any():
         raise BadFileError("the image is blank.")
     return data
 
@@ -55,29 +55,43 @@ def thumbnail(data: bytes) -> bytes:
 def darkness(data: bytes) -> FloatArray:
     """How much ink each pixel holds, from 0 to 1, whatever the colours of ink and ground."""
     grey = np.asarray(_small(data).convert("L"))
-    dark = grey <= _otsu(grey)
-    if dark.all() or not dark.any():
-        return np.zeros(grey.shape, np.float32)
+    return _shades(grey).take(grey)
+
+
+def _shades(grey: np.ndarray) -> FloatArray:
+    """The darkness of each of the 256 grey levels. It is all worked out on their counts."""
+    below, blank = np.bincount(grey.ravel(), minlength=256).cumsum(), np.zeros(256, np.float32)
+    level = _otsu(below)
+    dark = int(below[level])
+    if dark in (0, grey.size):
+        return blank
+    middles = (dark - 1) / 2, (dark + grey.size - 1) / 2
+    ink, ground = (_level_at(below, middle) for middle in middles)
     # Ink is usually the darker side. It is the lighter only if dark surrounds and outweighs it.
-    edge = np.concatenate((dark[0], dark[-1], dark[:, 0], dark[:, -1]))
-    inked = ~dark if edge.mean() > 0.75 and dark.mean() > 0.55 else dark
-    ink, ground = float(np.median(grey[inked])), float(np.median(grey[~inked]))
+    if dark / grey.size > 0.55:
+        edge = np.concatenate((grey[0], grey[-1], grey[:, 0], grey[:, -1]))
+        ink, ground = (ground, ink) if (edge <= level).mean() > 0.75 else (ink, ground)
     if abs(ink - ground) < _FAINTEST:
-        return np.zeros(grey.shape, np.float32)
-    return (((grey.astype(np.float32) - ground) / (ink - ground) - 0.3) / 0.5).clip(0, 1)
+        return blank
+    return (((np.arange(256, dtype=np.float32) - ground) / (ink - ground) - 0.3) / 0.5).clip(0, 1)
 
 
-def _otsu(grey: np.ndarray) -> int:
+def _level_at(below: IntArray, place: float) -> float:
+    """Of the pixels in order, between two if need be. `below` counts those up to each level."""
+    low, high = below.searchsorted((int(place), int(place) + 1), "right").tolist()
+    return low + (high - low) * (place % 1)
+
+
+def _otsu(below: IntArray) -> int:
     """The level that best parts dark from light. Clipping the tails keeps a fleck from winning."""
-    low, high = np.quantile(grey, [0.005, 0.995]).astype(int)
-    counts = np.bincount(
-        (grey.clip(low, high) if high - low > _FAINTEST else grey).ravel(), minlength=256
-    )
-    below, sums = counts.cumsum(), (counts * np.arange(256.0)).cumsum()
+    total = int(below[-1])
+    low, high = (int(_level_at(below, share * (total - 1))) for share in (0.005, 0.995))
+    if high - low > _FAINTEST:
+        below = below.copy()
+        below[:low], below[high:] = 0, total
+    sums = (np.diff(below, prepend=0) * np.arange(256.0)).cumsum()
     return int(
-        (
-            (sums[-1] * below / below[-1] - sums) ** 2 / (below * (below[-1] - below)).clip(1)
-        ).argmax()
+        ((sums[-1] * below / total - sums) ** 2 / (below * (total - below)).clip(1)).argmax()
     )
 
 
