@@ -18,6 +18,7 @@ PAGES_PER_FILE = 500  # in one TIFF or PDF
 CATALOGUE_BYTES = 200 * 2**20
 RECOGNISER_LABELS = 10_000
 LESSONS = 5_000  # examples taught to one recogniser
+DOWNLOADED_POINTS = 5_000_000  # as ink from a page, whose server holds the whole file
 DRAWN_POINTS = 50_000  # on the canvas
 PROMPTS = 5_000  # at one sitting of Collect
 REFERENCE_DOCUMENTS = 1_500  # used of one reference; a larger one is sampled

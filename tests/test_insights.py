@@ -154,6 +154,8 @@ def test_only_columns_that_describe_writers_make_groups_and_ages_fall_into_third
     aged = with_field(findings, "age", map(str, findings.ink.writer_codes + 10))
     assert list(writer_columns(aged)) == ["hand", "age"]
     assert compare_groups(aged, "age").groups == ["10 to 29", "30 to 49", "50 to 69"]
+    young = with_field(findings, "age", map(str, findings.ink.writer_codes + 8))
+    assert compare_groups(young, "age").groups == ["8 to 27", "28 to 47", "48 to 67"]
     ages = [age if age < "64" else "NaN" for age in aged.ink.fields["age"]]
     assert compare_groups(with_field(findings, "age", ages), "age").groups[-1] == "46 to 63"
     lands = np.array(["USA", "USA", "u.s.a.", "Peru"])[findings.ink.writer_codes % 4].tolist()

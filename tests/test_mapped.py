@@ -1,5 +1,7 @@
 """A large dataset's ink stays on disk. Here every dataset of ten samples is large."""
 
+import os
+import pickle
 import shutil
 import tracemalloc
 from dataclasses import replace
@@ -14,6 +16,8 @@ from core.insights.audit import audit
 from core.styles.pipeline import find_styles
 from core.styles.settings import AtlasSettings
 from core.workspace import audits, datasets, deleting, edits, jobs, mapped, runs, samples
+from core.workspace.verifiers import stored_source
+from core.writers.documents import ink_documents
 from tests.helpers import ROOT, as_reading, assert_same_ink, picture, wait_until
 from tests.sameness import assert_same_styles
 
@@ -21,7 +25,7 @@ from tests.sameness import assert_same_styles
 @pytest.fixture(autouse=True)
 def large(monkeypatch):
     monkeypatch.setattr(mapped, "LEAST", 10)
-    monkeypatch.setattr(samples, "_WRITTEN", 100)
+    monkeypatch.setattr(samples, "WRITTEN", 100)
 
 
 def imported(workspace, ink, key="key", name="Large"):
@@ -29,7 +33,7 @@ def imported(workspace, ink, key="key", name="Large"):
 
 
 def folders(workspace):
-    return list(workspace.folder.glob("mapped/*"))
+    return list(workspace.folder.glob("mapped/*/"))
 
 
 def test_opening_a_dataset_reads_none_of_its_points(workspace):
@@ -62,6 +66,30 @@ def test_the_files_follow_a_dataset_as_it_grows_and_gains_a_channel(workspace, s
     assert len(folders(workspace)) == 1
 
 
+@pytest.mark.parametrize(("name", "size"), [("t", None), ("xy", None), ("xy", 64), ("samples", 0)])
+def test_damaged_files_are_made_again(workspace, small, name, size):
+    def damage():
+        (folder,) = folders(workspace)
+        (folder / name).unlink() if size is None else os.truncate(folder / name, size)
+
+    dataset = imported(workspace, first := small.sliced(0, 300))
+    damage()
+    assert_same_ink(datasets.load_ink(workspace, dataset), first)
+    damage()
+    assert_same_ink(datasets.load_ink(workspace, imported(workspace, small, "more")), small)
+    assert len(folders(workspace)) == 1
+
+
+def test_a_large_dataset_gives_the_same_documents_without_being_read(workspace, small):
+    source = stored_source(workspace, imported(workspace, small).id)
+    usual = ink_documents(as_reading(small).files, by_writer=True)
+    assert [(d.name, d.hands) for d in source.documents] == [(d.name, d.hands) for d in usual]
+    assert len({document.key for document in source.documents}) == 60
+    sent = pickle.dumps(source.documents[7].read)
+    assert_same_ink(pickle.loads(sent)().writing, usual[7].read().writing)
+    assert len(sent) < small.xy.nbytes / 10
+
+
 def test_crops_are_mapped_too(workspace, small):
     crops = Ink.from_images([picture(small, i) for i in range(0, 360, 12)], label=["b"] * 30)
     ink = datasets.load_ink(workspace, imported(workspace, crops))
@@ -90,6 +118,7 @@ def test_a_deleted_writer_leaves_the_files(workspace, small):
         return [each for each in folders(workspace) if stroke in (each / "xy").read_bytes()]
 
     assert holding(small)
+    (workspace.folder / "mapped/.DS_Store").touch()
     deleting.delete(workspace, [dataset.id], writer)
     (rest,) = set(datasets.list_datasets(workspace)) - {other}
     kept = small.take(np.flatnonzero(small.fields["writer"] != writer))

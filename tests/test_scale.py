@@ -170,7 +170,7 @@ def test_a_large_dataset_grows_as_a_small_one_does(small, workspace, monkeypatch
             dataset, _ = datasets.import_ink(workspace, name, as_reading(part, str(key)))
         inks.append(datasets.load_ink(workspace, dataset))
         digests.add(dataset.digest)
-        for module, limit in ((datasets, "_LARGE"), (samples, "_WRITTEN"), (samples, "_READ")):
+        for module, limit in ((datasets, "_LARGE"), (samples, "WRITTEN"), (samples, "_READ")):
             monkeypatch.setattr(module, limit, 7)
     assert len(inks[0]) == len(small) + 3
     assert_same_ink(*inks)

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 
 from core.errors import InkatlasError
 from core.ink.collection import Ink
@@ -194,6 +195,7 @@ def test_training_on_synthetic_lines_learns_where_characters_start(demo):
     case = Typecase(
         Ink.join([letters, capitals, letters.with_fields(label=letters.fields["writer"])])
     )
+    torch.manual_seed(0)
     network = train(Network(), lambda random: compose(case, case, random), 16, 0.007)
     ink, truth = lettered(demo, PAGE)
     (cuts,) = cut_all(ink, Network.from_bytes(network.to_bytes()))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import BoolArray, FloatArray, IntArray, TextArray, encode, picked, texts
+from core.arrays import BoolArray, FloatArray, IntArray, TextArray, picked, texts
 from core.errors import InkatlasError
 from core.findings import Findings
 from core.ink.collection import CUT_FIELDS
@@ -67,7 +67,9 @@ def compare_groups(findings: Findings, column: str, tested: bool = True) -> Comp
         raise InkatlasError(f"`{column}` does not sort the writers into groups. {found}")
     values = texts(columns[column].get(writer, "") for writer in usage.writers)
     known = values != ""
-    groups, codes = encode(_grouped(values[known]))
+    grouped = _grouped(values[known])
+    groups = sorted(set(grouped), key=lambda group: (_leading_number(group), group))
+    codes = np.array([*map(groups.index, grouped)])
     totals = usage.totals[known]
     own = usage.counts[known] / totals.clip(1)
     belongs = np.eye(len(groups))[codes].T
@@ -97,6 +99,10 @@ def _grouped(values: TextArray) -> TextArray:
         i: f"{numbers[thirds == i].min():g} to {numbers[thirds == i].max():g}" for i in set(thirds)
     }
     return texts(spans[third] for third in thirds)
+
+
+def _leading_number(group: str) -> float:
+    return float(found[0].replace(",", ".")) if (found := _NUMBER.match(group)) else np.inf
 
 
 def _bare(value: str) -> str:

@@ -165,9 +165,10 @@ def group_shares(rows: pd.DataFrame) -> alt.LayerChart:
     percent = {"format": ".0%"}
     base = alt.Chart(rows).encode(
         alt.Y("shown:N", sort=None, title="Style", scale={"paddingInner": 0.3}),
-        alt.YOffset("group:N"),
+        alt.YOffset("group:N", sort=None),
         alt.Color(
             "group:N",
+            sort=None,
             scale={"range": COLOURS},
             legend=alt.Legend(orient="top", title=None, columns=3),
         ),

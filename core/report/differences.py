@@ -1,6 +1,6 @@
 """Which styles groups of writers use differently, for reports and for the Profiles page."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,6 +41,11 @@ class Differences:
         return dict(zip(self.compared.groups, most, strict=True))
 
 
+def usual_columns(usable: Iterable[str]) -> list[str]:
+    """Those that are compared unless the author names others."""
+    return [column for column in usable if not grouping.is_personal(column)][:_MOST_COLUMNS]
+
+
 def differences(
     findings: Findings, columns: Sequence[str] | None = None, public: bool = True
 ) -> list[Differences]:
@@ -52,7 +57,7 @@ def differences(
                 f"more. {'These do: ' + ', '.join(usable) if usable else 'No column does'}."
             )
     if columns is None:
-        columns = [column for column in usable if not grouping.is_personal(column)][:_MOST_COLUMNS]
+        columns = usual_columns(usable)
     if not columns:
         return []
     usage = Usage.of(findings)

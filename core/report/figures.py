@@ -14,7 +14,8 @@ from core.output import file_name
 from core.progress import Progress, silent
 from core.report import privacy, views
 from core.report.canvas import SOFT, WIDTH, Canvas, chart_svg, pngs, wrapped
-from core.report.differences import Differences, differences
+from core.report.differences import differences, usual_columns
+from core.report.grouping import group_columns
 from core.report.maps import SIZE, Plan
 from core.report.plates import plates
 from core.report.wording import MEASURES, count, label_text, percent
@@ -146,10 +147,12 @@ def _charts(findings: Findings, shown: Findings) -> Iterator[Figure]:
         yield Figure(
             "chart-coverage", "Chart: styles seen as writers are added", partial(_coverage, shown)
         )
-    for number, group in enumerate(differences(findings), 1):
-        if group.found:
-            name = f"chart-groups-{number}-{file_name(group.column)}"
-            yield Figure(name, f"Chart: groups by {group.column}", partial(_groups, shown, group))
+    for number, column in enumerate(usual_columns(group_columns(findings)), 1):
+        name, draw = (
+            f"chart-groups-{number}-{file_name(column)}",
+            partial(_groups, findings, shown, column),
+        )
+        yield Figure(name, f"Chart: groups by {column}", draw)
 
 
 def _measure(findings: Findings, labels: Sequence[str], key: str) -> str:
@@ -172,10 +175,13 @@ def _coverage(findings: Findings) -> str:
     return chart_svg(charts.discovery(discovery_curve(Usage.of(findings))))
 
 
-def _groups(findings: Findings, group: Differences) -> str:
+def _groups(real: Findings, findings: Findings, column: str) -> str:
     """Each group is named on its own line, so that colour tells nothing that words do not."""
     canvas, top, left, span = Canvas(), 30, 330, 300
-    canvas.text(4, 20, group.column, 14, font_weight="bold")
+    canvas.text(4, 20, column, 14, font_weight="bold")
+    if not (group := next((each for each in differences(real, [column]) if each.found), None)):
+        canvas.text(4, 44, "No style’s use differs between these groups by more than chance.")
+        return canvas.finished(54, findings.ink)
     for share in (0, 0.5, 1):
         canvas.text(left + span * share, 24, f"{share:.0%}", 10, text_anchor="middle", fill=SOFT)
     for found in group.found[:_DIFFERENCES]:

@@ -58,10 +58,10 @@ def firm_comparison(blanked: Findings, column: str, usage: Usage) -> Comparison:
     users = np.count_nonzero(usage.counts[np.isin(usage.writers, [*set(grouped)])], axis=0)
     # The group that uses a style of one or two writers would be a detail of those writers.
     enough = (compared.writers >= FEWEST_IN_A_GROUP) & (users >= FEWEST_IN_A_GROUP)
-    order, names = list(range(len(compared.groups))), compared.groups
+    names = compared.groups
     if set(values.tolist()).isdisjoint(names):  # They are numbers, cut into thirds.
-        order, names = _open_ended(names)
-    rows = np.array([row for row in order if enough[row].any()], np.int64)
+        names = _open_ended(names)
+    rows = np.flatnonzero(enough.any(axis=1))
     shares, low, high = (
         np.where(enough, each, np.nan)[rows]
         for each in (compared.shares, compared.low, compared.high)
@@ -71,10 +71,9 @@ def firm_comparison(blanked: Findings, column: str, usage: Usage) -> Comparison:
     return Comparison(picked(names, rows), writers, shares, low, high, chance)
 
 
-def _open_ended(thirds: list[str]) -> tuple[list[int], list[str]]:
-    """Their order, and new names: "12 to 53" would tell the age of the one oldest writer."""
-    spans, names = [third.split(" to ") for third in thirds], list(thirds)
-    order = sorted(range(len(spans)), key=lambda row: float(spans[row][0]))
-    names[order[0]] = f"{spans[order[0]][1]} or less"
-    names[order[-1]] = f"{spans[order[-1]][0]} or more"
-    return order, names
+def _open_ended(thirds: list[str]) -> list[str]:
+    """New names for the outer two: "12 to 53" would tell the age of the one oldest writer."""
+    names = list(thirds)
+    names[0] = f"{thirds[0].partition(' to ')[2]} or less"
+    names[-1] = f"{thirds[-1].partition(' to ')[0]} or more"
+    return names

@@ -15,6 +15,7 @@ from core.arrays import encode, members, texts
 from core.findings import Findings
 from core.ink.collection import IDENTITY, Ink
 from core.report.sheets import Columns
+from core.styles.results import is_stand_in
 
 _LIKE_A_FILE = re.compile(  # a name with an ending, or a path from the top
     r"(?<!\S)(\S*\w\.([a-z][a-z0-9]{1,6}|[A-Z]{3,4})\b|[(\"']?(~?/\w+/|[A-Za-z]:\\)\S+)"
@@ -86,10 +87,11 @@ def anonymous(findings: Findings) -> Findings:
         for c in findings.characters.values()
         for text in (*c.names.values(), *c.notes.values())
     }
+    worded = {text for text in worded if text and not is_stand_in(text)}
     clean = scrubbed(findings.imported, worded) if worded else {}
 
     def cleaned(words: Mapping[int, str]) -> dict[int, str]:
-        return {style: clean[text] for style, text in words.items()}
+        return {style: clean.get(text, text) for style, text in words.items()}
 
     characters = {
         label: replace(each, names=cleaned(each.names), notes=cleaned(each.notes))

@@ -14,7 +14,7 @@ from core.arrays import FloatArray, IntArray, count_distinct, thinned
 from core.ink.collection import Ink
 from core.report import wording
 from core.report.glyphs import STROKE_COLOURS, glyphs
-from core.styles.results import SAVED, Character, Clustering
+from core.styles.results import CANDIDATE, Character, Clustering, is_stand_in
 
 TEMPLATES = Path(__file__).parent / "templates"
 _MACROS = ("parts.html", "drawing.html", "writers.html")
@@ -100,7 +100,15 @@ def styles_of(
         from core.insights.description import describe
         from core.insights.stability import in_a_word, stability
 
-        for i, score in enumerate(stability(clustering.codes, clustering.styles)):
+        # A catalogue's many small candidates would crowd its own styles out of the test.
+        scores = stability(clustering.codes, clustering.styles)
+        saved = [i for i in ranked if not character.names.get(i, "").startswith(CANDIDATE)]
+        if 0 < len(saved) < len(ranked):
+            rows = np.isin(clustering.styles, saved)
+            scores[saved] = stability(
+                clustering.codes[rows], np.searchsorted(saved, clustering.styles[rows])
+            )
+        for i, score in enumerate(scores):
             words = describe(ink, ranked[i]), in_a_word(score)
             styles[i] = replace(styles[i], description=words[0], stability=words[1])
     return [
@@ -198,7 +206,7 @@ def environment() -> jinja2.Environment:
     templates.filters |= {"label": wording.label_text, "kind": wording.kind}
     templates.globals |= {
         "stroke_colours": STROKE_COLOURS,
-        "nameless": SAVED,
+        "is_stand_in": is_stand_in,
         "measures": wording.MEASURES,
         "stability": wording.STABILITY,
     }

@@ -16,6 +16,7 @@ from core.styles.growth import settled
 from core.styles.paths import steadied
 from core.styles.results import (
     CANDIDATE,
+    MISFITS,
     SAVED,
     Character,
     Clustering,
@@ -36,7 +37,6 @@ _FEWEST_PLACES, _MOST_PLACES = 48, 96  # shapes by which samples are placed in t
 _WITNESSES = 3  # members by which a stored style is recognised
 _NEW_FORM = 5  # samples
 _AT_ONCE = 128  # misfits that are compared with all the others
-_MISFITS = "These samples fit no style in the catalogue."
 
 
 def build_catalogue(name: str, ink: Ink, characters: Iterable[Character], by: str) -> Catalogue:
@@ -65,7 +65,7 @@ def build_catalogue(name: str, ink: Ink, characters: Iterable[Character], by: st
             unnamed = not title or title.startswith(CANDIDATE)
             words = (
                 f"{SAVED} {style + 1}" if unnamed else title,
-                "" if note == _MISFITS else note,
+                "" if note == MISFITS else note,
             )
             entries.append(Entry(character.label, *words, radius, anonymous_shapes(ink, examples)))
     if not entries:
@@ -149,7 +149,7 @@ class Matching:
             style = int(clustering.styles[first])
             if group >= len(entries):
                 names[style] = f"{CANDIDATE} {group - len(entries) + 1}"
-                notes[style] = _MISFITS
+                notes[style] = MISFITS
             else:
                 entry = entries[group]
                 names[style] = (

@@ -1,5 +1,6 @@
 """What a method finds. Clusters and styles are numbered from 0 here, largest first."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,6 +11,7 @@ from core.arrays import FloatArray, IntArray, cross_counts, members, thinned
 
 STAGES = ("before", "after")
 CANDIDATE, SAVED = "Candidate new style", "Saved style"  # how a catalogue names the nameless
+MISFITS = "These samples fit no style in the catalogue."
 
 _REFERENCES = 200
 _CANDIDATES = 256
@@ -156,6 +158,11 @@ class Model:
     originals: FloatArray  # (n, points, 3): x, y, stroke
     reconstructions: FloatArray  # (n, points, 3)
     errors: FloatArray  # (n,), summed DTW between the two
+
+
+def is_stand_in(text: str) -> bool:
+    """Whether a style's name or note is a catalogue's own, and not a person's."""
+    return text == MISFITS or re.fullmatch(f"({CANDIDATE}|{SAVED}) [0-9]{{1,4}}", text) is not None
 
 
 def by_size(groups: IntArray) -> IntArray:

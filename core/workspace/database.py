@@ -115,7 +115,7 @@ class Workspace:
                 # Files given on the command line may be the very ink that is being deleted.
                 query = "DELETE FROM derived WHERE sources = '' OR contains(sources, ?)"
                 db.execute(query, [FILES])
-                self._unerased.touch()
+                self._unerased.write_text("")
             try:
                 self._erase()
             except (duckdb.Error, OSError) as error:
@@ -171,12 +171,22 @@ class Workspace:
             db.commit()
 
     def _erase(self) -> None:
-        """Copy the live rows to a fresh file, and remove all else that may hold the others."""
+        """Remove all that may hold deleted rows. The marker notes when the costly part is done."""
+        if not self._unerased.stat().st_size:
+            self._rewrite()
+            self._unerased.write_text("rewritten")
+        scratch.clear_abandoned(self.folder)
+        with closing(self._connect()) as db:
+            mapped.prune(db, self.folder)
+        self._unerased.unlink()
+
+    def _rewrite(self) -> None:
+        """Copy the live rows to a fresh file."""
         with closing(self._connect()) as db:
             for backup in self.folder.glob("backup-format-*.duckdb*"):
                 backup.unlink()
-            mapped.prune(db, self.folder)
-            scratch.clear_abandoned(self.folder)
+            with suppress(OSError):  # which makes room for the copy
+                mapped.prune(db, self.folder)
             db.execute("CHECKPOINT")  # or the old file's log would be replayed on the new one
         spilled = self.folder / f"{self.file.name}.tmp"
         config: dict[str, Any] = {"enable_external_access": True, "temp_directory": str(spilled)}
@@ -187,7 +197,6 @@ class Workspace:
             db.execute("COPY FROM DATABASE old TO new")
             db.execute("CHECKPOINT new")  # Closing does this too, but says nothing if it fails.
         shutil.rmtree(spilled, ignore_errors=True)
-        self._unerased.unlink()
 
     def _connect(self) -> Connection:
         if not self.file.exists():

@@ -4,6 +4,7 @@ import hashlib
 import secrets
 import time
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -142,20 +143,20 @@ def load_ink(workspace: Workspace, dataset: Dataset) -> Ink:
 
 
 def read_ink(db: Connection, workspace: Workspace, dataset: Dataset) -> Ink:
-    folder = _mapped(db, workspace, get_dataset(db, dataset.id))
-    if not folder.exists():
+    if not (folder := _mapped(db, workspace, get_dataset(db, dataset.id))):
         return samples.load(db, dataset.id, dataset.samples)
     fields = samples.load_fields(db, dataset.id, dataset.samples)
     return mapped.read(folder, fields).sliced(0, dataset.samples)
 
 
-def _mapped(db: Connection, workspace: Workspace, dataset: Dataset) -> Path:
+def _mapped(db: Connection, workspace: Workspace, dataset: Dataset) -> Path | None:
     """Where its flat files are, if it is large and there is room for them."""
     folder = mapped.place(workspace.folder, dataset.id, dataset.digest)
-    if dataset.samples >= mapped.LEAST and not folder.exists():
-        mapped.prune(db, workspace.folder)
+    if dataset.samples >= mapped.LEAST and not mapped.is_whole(folder):
+        with suppress(PermissionError):  # Windows keeps files that a dashboard has mapped.
+            mapped.prune(db, workspace.folder)
         mapped.write(folder, samples.batches(db, dataset.id, dataset.samples))
-    return folder
+    return folder if mapped.is_whole(folder) else None
 
 
 def _map_added(
@@ -167,7 +168,7 @@ def _map_added(
     folder = mapped.place(workspace.folder, dataset.id, dataset.digest)
     earlier = mapped.place(workspace.folder, before.id, before.digest) if before else None
     with workspace.transaction() as db:
-        if dataset in _datasets(db) and not folder.exists():
+        if dataset in _datasets(db) and not mapped.is_whole(folder):
             mapped.write(folder, [added], earlier)
             _mapped(db, workspace, dataset)
 
@@ -207,7 +208,7 @@ def _add_files(db: Connection, dataset: Dataset, reading: Reading) -> tuple[Data
     if not len(ink):
         return dataset, ink
     if dataset.samples > _LARGE:
-        digest = hashlib.sha256(f"{dataset.digest} {ink.digest}".encode()).hexdigest()
+        digest = chained(dataset.digest, ink)
     else:
         digest = (ink if held is None else Ink.join([held, ink])).digest
     samples.append(db, dataset.id, dataset.samples, ink)
@@ -229,6 +230,11 @@ def _add_files(db: Connection, dataset: Dataset, reading: Reading) -> tuple[Data
         },
     )
     return get_dataset(db, dataset.id), ink
+
+
+def chained(digest: str, ink: Ink) -> str:
+    """The digest of a large dataset once this ink has been added."""
+    return hashlib.sha256(f"{digest} {ink.digest}".encode()).hexdigest()
 
 
 def _record_files(

@@ -14,6 +14,7 @@ from core.errors import InkatlasError
 from core.ink.collection import Ink
 from core.report.wording import count, listed
 from core.scans.page import Page
+from core.styles.chunks import chunks
 from core.workspace import datasets, edits, jobs, samples
 from core.workspace.bundles.layout import column, tables_of
 from core.workspace.database import Connection, Workspace
@@ -86,7 +87,7 @@ def delete(workspace: Workspace, ids: Sequence[str], writer: str | None = None) 
         for old, gone in loss.samples.items():
             dataset = datasets.get_dataset(db, old)
             if writer and len(gone) < dataset.samples:
-                renamed[old] = _keep_the_rest(db, dataset, gone, writer)
+                renamed[old] = _keep_the_rest(db, workspace, dataset, gone, writer)
             db.execute("DELETE FROM datasets WHERE id = ?", [old])
             for table in owned:
                 db.execute(f"DELETE FROM {table} WHERE dataset = ?", [old])
@@ -174,13 +175,18 @@ def _loss(db: Connection, workspace: Workspace, ids: Sequence[str], writer: str 
     return Loss(writer, holding if writer else chosen, gone, pages, counts, traces)
 
 
-def _keep_the_rest(db: Connection, dataset: datasets.Dataset, gone: IntArray, writer: str) -> str:
+def _keep_the_rest(
+    db: Connection, workspace: Workspace, dataset: datasets.Dataset, gone: IntArray, writer: str
+) -> str:
     """Move all that stays to a new dataset of the same name, and return its id."""
     new, kept = secrets.token_hex(4), np.delete(np.arange(dataset.samples), gone)
-    ink = samples.load(db, dataset.id, dataset.samples).take(kept)
-    samples.append(db, new, 0, ink)
-    counts = [ink.counts()[each] for each in ("samples", "labels", "writers")]
-    row = [new, dataset.name, ink.digest, *counts, bool(ink.synthetic), dataset.created]
+    ink, digest, synthetic = datasets.read_ink(db, workspace, dataset), "", False
+    for rows in chunks(len(kept), samples.WRITTEN):
+        samples.append(db, new, rows.start, part := ink.take(kept[rows]))
+        digest = datasets.chained(digest, part) if digest else part.digest
+        synthetic |= bool(part.synthetic)
+    named = (set(ink.fields[name][kept].tolist()) - {""} for name in ("label", "writer"))
+    row = [new, dataset.name, digest, len(kept), *map(len, named), synthetic, dataset.created]
     db.execute("INSERT INTO datasets VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
     edits.write_edits(db, new, edits.without(edits.read_edits(db, dataset.id), gone))
     db.execute("UPDATE lessons SET dataset = ? WHERE dataset = ?", [new, dataset.id])

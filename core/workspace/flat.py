@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.workspace.database import Workspace
-from core.workspace.mapped import drafting
+from core.workspace.mapped import drafting, is_whole
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -25,7 +25,9 @@ _NAMES = "names"
 def load(workspace: Workspace, kind: str, key: str) -> Arrays | None:
     workspace.require(workspace.role.may_read)
     folder = _place(workspace, kind, key)
-    with suppress(FileNotFoundError):
+    if not is_whole(folder):
+        return None
+    with suppress(FileNotFoundError):  # It has just been pruned.
         names = enumerate(json.loads((folder / _NAMES).read_text()))
         # Copy-on-write, since torch and compiled code expect arrays that they could write to.
         return {name: np.asarray(np.load(folder / f"{i}.npy", "c")) for i, name in names}

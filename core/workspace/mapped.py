@@ -1,8 +1,8 @@
 """A large dataset's points or images as flat files, of which only what is looked at gets read.
 
-They are a copy of what DuckDB holds, and are made again when they are missing. A folder is named
-after one state of one dataset, and gets that name only once it is whole. Every function here needs
-the workspace's lock.
+They are a copy of what DuckDB holds, and are made again when missing or cut short. A folder is
+named after one state of one dataset, and gets that name only once it is whole. Whatever writes or
+removes one needs the workspace's lock.
 """
 
 import hashlib
@@ -24,6 +24,7 @@ from core.ink.collection import CHANNELS, Ink
 LEAST = 100_000  # samples. Fewer load whole in under half a second.
 
 _OFFSETS = ("strokes", "samples", "images")
+_SIZES = "sizes.txt"
 
 
 def place(home: Path, dataset_id: str, digest: str) -> Path:
@@ -34,8 +35,16 @@ def place(home: Path, dataset_id: str, digest: str) -> Path:
 def prune(db: Connection, home: Path) -> None:
     """Remove every folder, `flat`'s too, but those of the datasets as they are now."""
     kept = {place(home, *row) for row in db.execute("SELECT id, digest FROM datasets").fetchall()}
-    for folder in set(home.glob("mapped/*")) - kept:
+    for folder in set(home.glob("mapped/*/")) - kept:
         shutil.rmtree(folder)
+
+
+def is_whole(folder: Path) -> bool:
+    """Whether it is there, with every file as long as it was written."""
+    try:
+        return (folder / _SIZES).read_bytes() == _sizes(folder)
+    except OSError:
+        return False
 
 
 @contextmanager
@@ -48,15 +57,17 @@ def drafting(folder: Path, after: Path | None = None) -> Iterator[Path]:
     shutil.rmtree(draft, ignore_errors=True)
     try:
         with suppress(OSError):  # Writing into it then fails too.
-            if after:
-                after.rename(draft)
-            else:
+            if not after:
                 draft.mkdir(parents=True)
+            elif is_whole(after):
+                after.rename(draft)
         with suppress(OSError):
             yield draft
+            (draft / _SIZES).write_bytes(_sizes(draft))
             for file in draft.iterdir():
                 with file.open("r+b") as written:
                     os.fsync(written.fileno())
+            shutil.rmtree(folder, ignore_errors=True)
             draft.rename(folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
@@ -82,6 +93,12 @@ def read(folder: Path, fields: Mapping[str, TextArray]) -> Ink:
         {name: _map(folder / name, np.float64) for name in CHANNELS if (folder / name).exists()},
         cast(Any, crops),
     )
+
+
+def _sizes(folder: Path) -> bytes:
+    """Of our files, beside which a file manager may have put its own."""
+    ours = (file for file in sorted(folder.iterdir()) if file.suffix in ("", ".npy"))
+    return repr([(f.name, f.stat().st_size) for f in ours if not f.name.startswith(".")]).encode()
 
 
 def _add(folder: Path, part: Ink) -> None:

@@ -14,7 +14,7 @@ from core.arrays import FloatArray, IntArray, TextArray, offsets_of, texts
 from core.ink.collection import CHANNELS, IDENTITY, Ink
 from core.workspace.database import Connection, insert, select
 
-_WRITTEN, _READ = 122_880, 4_096  # samples at a time. The first is one of DuckDB's row groups.
+WRITTEN, _READ = 122_880, 4_096  # samples at a time. The first is one of DuckDB's row groups.
 _POINTWISE = ("x", "y", *CHANNELS)
 _FIRST = "FROM samples WHERE dataset = $1 AND position < $2"
 
@@ -28,8 +28,8 @@ def load(db: Connection, dataset_id: str, count: int, ids: Sequence[str] | None 
 
 
 def batches(db: Connection, dataset_id: str, count: int) -> Iterator[Ink]:
-    for start in range(0, count, _WRITTEN):
-        stop = min(start + _WRITTEN, count)
+    for start in range(0, count, WRITTEN):
+        stop = min(start + WRITTEN, count)
         yield _load(db, f"{_FIRST} AND position >= $3", [dataset_id, stop, start])
 
 
@@ -44,8 +44,8 @@ def load_fields(db: Connection, dataset_id: str, count: int) -> dict[str, TextAr
 
 def append(db: Connection, dataset_id: str, held: int, ink: Ink) -> None:
     """After the `held` samples that the dataset has."""
-    for start in range(0, len(ink), _WRITTEN):
-        part = ink.sliced(start, start + _WRITTEN)
+    for start in range(0, len(ink), WRITTEN):
+        part = ink.sliced(start, start + WRITTEN)
         insert(db, "samples", _columns(part, held + start), dataset=dataset_id)
 
 

@@ -15,7 +15,7 @@ from core.arrays import FloatArray, thinned
 from core.errors import InkatlasError
 from core.ink.reading import InkFile
 from core.progress import Losses, Progress, silent
-from core.workspace import datasets, edits, flat, pages
+from core.workspace import datasets, edits, flat, mapped, pages
 from core.workspace.database import FILES, Workspace, insert
 from core.writers.documents import Document, ink_documents, read_all
 from core.writers.evaluation import Result, evaluate, remembered
@@ -56,9 +56,9 @@ def stored_source(workspace: Workspace, source_id: str) -> Source:
     for dataset in datasets.list_datasets(workspace):
         if dataset.id == source_id:
             ink = edits.load_corrected(workspace, dataset)
-            return Source(
-                dataset.name, ink_documents([InkFile(dataset.name, "", ink)], True), source_id
-            )
+            digest = f"{dataset.id} {dataset.digest}" if dataset.samples >= mapped.LEAST else ""
+            documents = ink_documents([InkFile(dataset.name, "", ink)], True, digest)
+            return Source(dataset.name, documents, source_id)
     raise InkatlasError("The collection has been deleted.")
 
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from core.arrays import FloatArray, IntArray, encode, members, texts
+from core.arrays import FloatArray, IntArray, count_distinct, encode, members, texts
 from core.errors import BadFileError
 from core.ink.collection import Ink
 from core.ink.reading import InkFile, Rejection
@@ -90,35 +90,54 @@ def read_page(page: Page) -> Content:
     return Content(writing, writing.letters, fingerprint(writing.marks, writing.layout()))
 
 
-def ink_documents(files: Sequence[InkFile], by_writer: bool) -> list[Document]:
-    """The samples that share a `document` value, else a file, or `by_writer` one writer's in it."""
-    names: list[tuple[str, str]] = []
+def ink_documents(files: Sequence[InkFile], by_writer: bool, digest: str = "") -> list[Document]:
+    """The samples that share a `document` value, else a file, or `by_writer` one writer's in it.
+
+    Given a `digest` of all the points, none is looked at until its document is read.
+    """
+    numbers: dict[tuple[str, str], int] = {}  # by name and writer
+    numbered = []
     for file in files:
-        writers = file.ink.fields["writer"] if by_writer else [""] * len(file.ink)
-        several = len(set(writers)) > 1
-        for document, writer in zip(file.ink.field("document"), writers, strict=True):
+        documents, places = file.ink.encoded("document")
+        writers, hands = file.ink.encoded("writer") if by_writer else ([""], 0)
+        pairs, rows = np.unique(places * len(writers) + hands, return_inverse=True)
+        found = []
+        for pair in pairs.tolist():
+            document, writer = documents[pair // len(writers)], writers[pair % len(writers)]
             own = f"{file.name}/{writer}" if len(files) > 1 else writer
-            names.append((document or (own if several and writer else file.name), writer))
-    ink = Ink.join([file.ink for file in files])
-    groups = members(encode(texts(map(repr, names)))[1])
-    taken = [names[group[0]][0] for group in groups]
-    shared = {name for name, count in Counter(taken).items() if count > 1}
+            name = document or (own if len(writers) > 1 and writer else file.name)
+            found.append(numbers.setdefault((name, writer), len(numbers)))
+        numbered.append(np.array(found, np.int64)[rows])
+    ink, taken = Ink.join([file.ink for file in files]), Counter(name for name, _ in numbers)
+    groups = zip(members(np.concatenate(numbered)), numbers, strict=False)
     return [
-        _ink_document(ink, group, *names[int(group[0])], shared)
-        for group in sorted(groups, key=lambda group: group[0])
+        _ink_document(ink, group, f"{writer}/{name}" if taken[name] > 1 else name, writer, digest)
+        for group, (name, writer) in sorted(groups, key=lambda each: each[0][:1].tolist())
     ]
 
 
-def _ink_document(
-    ink: Ink, samples: IntArray, name: str, writer: str, shared: set[str]
-) -> Document:
-    part = ink.take(samples)
-    shapes = hashlib.sha256(np.ascontiguousarray(part.xy).data)
-    for image in () if part.images is None else part.images:
-        shapes.update(image)
-    key = hashlib.sha256(repr((shapes.hexdigest(), part.fields["label"].tolist())).encode())
+def _ink_document(ink: Ink, samples: IntArray, name: str, writer: str, digest: str) -> Document:
+    if digest:
+        shapes = hashlib.sha256(digest.encode() + samples.tobytes())
+    else:
+        part = ink.take(samples)
+        shapes = hashlib.sha256(np.ascontiguousarray(part.xy).data)
+        for image in () if part.images is None else part.images:
+            shapes.update(image)
+    key = hashlib.sha256(repr((shapes.hexdigest(), ink.fields["label"][samples].tolist())).encode())
+    hands = count_distinct(ink.writer_codes[samples])
+    return Document(name, writer, key.hexdigest()[:24], True, _InkReader(ink, samples), hands)
 
-    def read() -> Content:
+
+@dataclass(frozen=True, eq=False)
+class _InkReader:
+    """A cluster is sent only its own samples."""
+
+    ink: Ink
+    samples: IntArray
+
+    def __call__(self) -> Content:
+        part = self.ink.take(self.samples)
         labelled = part.take(np.flatnonzero(part.fields["label"] != ""))
         if not len(labelled):
             raise BadFileError("its ink has no labels, and only like characters can be compared.")
@@ -127,8 +146,8 @@ def _ink_document(
             labelled, len(labelled), fingerprint(drawn if part.images is None else part.images)
         )
 
-    name, hands = f"{writer}/{name}" if name in shared else name, int(part.writer_codes.max()) + 1
-    return Document(name, writer, key.hexdigest()[:24], True, read, hands)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _InkReader, (self.ink.take(self.samples), np.arange(len(self.samples)))
 
 
 def writer_codes(documents: Sequence[Document]) -> IntArray:

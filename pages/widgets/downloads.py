@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
+from core import limits
 from core.arrays import IntArray
 from core.findings import Findings
 from core.output import file_name
@@ -70,7 +71,12 @@ def ink_button(
 
         return packs.ink_file(packs.selection_ink(findings, samples, real_ids), name)
 
-    download(name, make, options.pop("label", "Save as ink"), disabled=not len(samples), **options)
+    offsets = findings.ink.point_offsets
+    too_many = (offsets[samples + 1] - offsets[samples]).sum() > limits.DOWNLOADED_POINTS
+    label = options.pop("label", "Save as ink")
+    download(name, make, label, disabled=bool(too_many) or not len(samples), **options)
+    if too_many:
+        st.caption("That is too much for a download. Choose fewer, or use `inkatlas select`.")
 
 
 def real_ids_toggle(key: str) -> bool:

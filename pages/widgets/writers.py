@@ -7,6 +7,7 @@ import numpy as np
 import streamlit as st
 
 from core.arrays import FloatArray
+from core.curation.labels import LABEL_EDITS
 from core.errors import BadFileError, InkatlasError
 from core.scans.kohonen import train_codebook
 from core.workspace import jobs, verifiers
@@ -24,6 +25,11 @@ _Held = dict[tuple[str, ...], tuple[set[str], Profiles | None]]  # by the keys o
 
 
 def source(source_id: str) -> Source:
+    """A dataset's outlasts all changes to the workspace but those to its ink and its labels."""
+    for dataset in store.all_datasets():
+        if dataset.id == source_id:
+            made = [(e.id, e.undone) for e in store.edits(dataset) if e.kind in LABEL_EDITS]
+            return _source(repr((dataset, made)), source_id)
     return _source(store.stamp(), source_id)
 
 
@@ -94,7 +100,7 @@ def codebook(reference: Source | None, documents: Sequence[Document]) -> FloatAr
     return _own_codebook([each.key for each in documents], documents)
 
 
-@st.cache_resource(max_entries=6, show_spinner="Opening the documents…")
+@st.cache_resource(max_entries=4, show_spinner="Opening the documents…")
 def _source(stamp: str, source_id: str) -> Source:
     return verifiers.stored_source(store.workspace(), source_id)
 
