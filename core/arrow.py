@@ -25,10 +25,22 @@ def strings(values: Iterable[str]) -> pa.Array:
 
 
 def blobs(encoded: Sequence[bytes]) -> pa.Array:
-    buffers = [offsets_of(np.fromiter(map(len, encoded), np.int64)), b"".join(encoded)]
-    return pa.Array.from_buffers(
-        pa.large_binary(), len(encoded), [None, *map(pa.py_buffer, buffers)]
-    )
+    return cut_bytes(b"".join(encoded), offsets_of(np.fromiter(map(len, encoded), np.int64)))
+
+
+def cut_bytes(content: bytes, offsets: IntArray) -> pa.Array:
+    buffers = map(pa.py_buffer, (np.asarray(offsets, np.int64), content))
+    return pa.Array.from_buffers(pa.large_binary(), len(offsets) - 1, [None, *buffers])
+
+
+def joined_bytes(column: pa.ChunkedArray) -> bytes:
+    """The inverse of `cut_bytes`."""
+    parts = []
+    for chunk in filter(len, column.cast(pa.large_binary()).chunks):
+        _, offsets, content = chunk.buffers()
+        bounds = np.frombuffer(offsets, np.int64)[chunk.offset :]
+        parts.append(memoryview(content)[bounds[0] : bounds[len(chunk)]])
+    return b"".join(parts)
 
 
 def optional(values: ArrayLike) -> pa.Array:
@@ -68,11 +80,6 @@ def list_column(arrays: Sequence[NDArray[Any]]) -> pa.Array:
     """One flattened array a row."""
     flat = np.concatenate([array.ravel() for array in arrays])
     return lists(flat, offsets_of([array.size for array in arrays]))
-
-
-def float_blobs(arrays: Sequence[NDArray[Any]]) -> pa.Array:
-    """One array a row, as little-endian floats of single precision."""
-    return blobs([np.asarray(array, "<f4").tobytes() for array in arrays])
 
 
 def rows_of(column: pa.ChunkedArray) -> list[NDArray[Any]]:

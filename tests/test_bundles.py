@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet
 import pytest
+import safetensors.numpy
 
 from core.access.roles import Role
 from core.arrays import texts
@@ -101,6 +102,20 @@ def with_cell(bundle, table, column, value):
         pa.Table.from_pylist([first | {column: value}, *rest], stored.schema), sink
     )
     return zipped(held | {f"{table}.parquet": sink.getvalue()})
+
+
+def with_array(bundle, name, change):
+    """In the members of the first run, whose pieces are then one."""
+    held, sink = members(bundle), io.BytesIO()
+    stored = pyarrow.parquet.read_table(io.BytesIO(held["members.parquet"]))
+    rows = stored.to_pylist()
+    own = [row for row in rows if row["run"] == rows[0]["run"]]
+    arrays = safetensors.numpy.load(b"".join(row["content"] for row in own))
+    for row in own:
+        row["content"] = b""
+    own[0]["content"] = safetensors.numpy.save(arrays | {name: change(arrays[name])})
+    pyarrow.parquet.write_table(pa.Table.from_pylist(rows, stored.schema), sink)
+    return zipped(held | {"members.parquet": sink.getvalue()})
 
 
 @pytest.fixture(scope="module")
@@ -231,7 +246,9 @@ def flipped(bundle):
         (flipped, "damaged"),
         (lambda b: zipped({k: v for k, v in members(b).items() if "edits" not in k}), "damaged"),
         (lambda b: with_cell(b, "samples", "stroke_sizes", [10**6]), "damaged"),
-        (lambda b: with_cell(b, "characters", "positions", [10**6] * 30), "damaged"),
+        (lambda b: with_array(b, "positions b", lambda old: old + 10**6), "damaged"),
+        (lambda b: with_array(b, "codes b", lambda old: old[1:]), "damaged"),
+        (lambda b: with_cell(b, "members", "content", b"cut"), "damaged"),
         (lambda b: with_cell(b, "runs", "settings", "{}"), "damaged"),
         (lambda b: with_cell(b, "catalogues", "id", "../a"), "damaged"),
         (lambda b: with_cell(b, "edits", "dataset", "another"), "damaged"),

@@ -7,12 +7,11 @@ import duckdb
 import numpy as np
 import pytest
 
-from core import arrow
 from core.errors import InkatlasError
 from core.ink.collection import Ink
 from core.styles.pipeline import find_styles
 from core.styles.settings import AtlasSettings, LstmSettings
-from core.workspace import datasets, deleting, runs, schema
+from core.workspace import datasets, deleting, members, runs, schema
 from core.workspace.bundles.merging import open_bundle
 from core.workspace.bundles.packing import pack
 from core.workspace.database import Workspace
@@ -163,10 +162,15 @@ def test_an_older_workspace_is_backed_up_and_migrated(workspace, dataset, monkey
 
 
 def test_runs_whose_codes_were_stored_as_lists_open_unchanged(workspace, small, monkeypatch):
+    def as_lists(db, run_id, characters):
+        query = "UPDATE characters SET positions = ?, clusters = ?, codes = ? WHERE label = ?"
+        for label, arrays in characters.items():
+            db.execute(query, [*(each.ravel().tolist() for each in arrays), label])
+
     found, _ = find_styles(small, AtlasSettings())
     with monkeypatch.context() as older:
         older.setattr(schema, "MIGRATIONS", schema.MIGRATIONS[:4])
-        older.setattr(arrow, "float_blobs", arrow.list_column)
+        older.setattr(members, "store", as_lists)
         dataset, _ = datasets.import_ink(workspace, "Old", as_reading(small))
         run, _ = runs.ensure_run(workspace, dataset, AtlasSettings(), lambda: small)
         pack(workspace, bundle := io.BytesIO())

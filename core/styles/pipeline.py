@@ -72,7 +72,7 @@ def find_styles(
     if not len(kept):
         raise InkatlasError("Every cut is doubtful. Accept some on the Words page first.")
     ink = ink.take(kept) if len(kept) < len(ink) else ink
-    model = _method(settings)(ink, settings, given, progress).model
+    model = method_of(settings)(ink, settings, given, progress).model
 
     found, tasks = {}, {}
     for label, samples in sorted(ink.characters.items(), key=lambda each: -len(each[1])):
@@ -93,7 +93,7 @@ def find_styles(
     return {label: found[label] for label in ink.characters}, model
 
 
-def _method(settings: StyleSettings) -> Callable[..., Method]:
+def method_of(settings: StyleSettings) -> Callable[..., Method]:
     module, name = _METHODS[settings.method].split(":")
     return getattr(import_module(module), name)
 
@@ -101,7 +101,7 @@ def _method(settings: StyleSettings) -> Callable[..., Method]:
 def _study(
     settings: StyleSettings, model: Model | None, task: _Task
 ) -> tuple[Clustering, dict[str, Metrics]]:
-    method = _method(settings)(task.ink, settings, task.catalogue or model, silent)
+    method = method_of(settings)(task.ink, settings, task.catalogue or model, silent)
     clustering = method.cluster(task.samples, *[task.earlier.clustering] if task.earlier else [])
     if settings.styles:
         clustering = clustering.with_styles(settings.styles)

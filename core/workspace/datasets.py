@@ -104,7 +104,7 @@ def rename_dataset(workspace: Workspace, dataset_id: str, name: str) -> None:
 
 
 def delete_orphans(db: Connection) -> None:
-    for table in ("characters", "metrics", "maps"):
+    for table in ("characters", "members", "metrics", "maps"):
         db.execute(f"DELETE FROM {table} WHERE run NOT IN (SELECT id FROM runs)")
     db.execute("DELETE FROM models WHERE NOT EXISTS (FROM runs WHERE model = models.id)")
 

@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from typing import Any
@@ -19,9 +20,11 @@ from core.progress import Progress, silent
 from core.styles.catalogue import Catalogue
 from core.styles.results import Character, Clustering, MergeTree, Metrics, Model
 from core.styles.settings import CatalogueSettings, StyleSettings, settings_from
+from core.workspace import members
 from core.workspace.catalogues import read_catalogue
 from core.workspace.database import Connection, Workspace, insert, select
 from core.workspace.datasets import Dataset, delete_orphans, get_dataset
+from core.workspace.members import Members
 
 _WEIGHTS = "weights."
 
@@ -59,14 +62,19 @@ def ensure_run(
         if run := _cached(db, dataset, run_id):
             return run, True
         given: Model | Catalogue | None = _load_model(db, model_id)
-        if isinstance(settings, CatalogueSettings):
-            given = Catalogue.from_json(read_catalogue(db, settings.catalogue))
+        saved = isinstance(settings, CatalogueSettings) and read_catalogue(db, settings.catalogue)
 
-    from core.styles.pipeline import find_styles
+    def load() -> tuple[Ink, dict[str, Character]]:
+        return (whole := ink()), _earlier(workspace, dataset, settings, whole)
 
     started = time.perf_counter()
-    whole = ink()
-    earlier = _earlier(workspace, dataset, settings, whole)
+    with ThreadPoolExecutor(1) as pool:  # DuckDB reads while Python imports.
+        loading = pool.submit(load)
+        from core.styles.pipeline import find_styles, method_of
+
+        method_of(settings)
+        given = Catalogue.from_json(saved) if saved else given
+        whole, earlier = loading.result()
     characters, model = find_styles(whole, settings, given, progress, earlier)
     run = Run(
         run_id,
@@ -92,26 +100,25 @@ def ensure_run(
 def load_characters(workspace: Workspace, run_id: str) -> dict[str, Character]:
     with workspace.transaction() as db:
         rows = select(db, "FROM characters WHERE run = ?", run_id)
+        if not len(rows):
+            raise InkatlasError("The run has been deleted.")
         measured = db.execute("FROM metrics WHERE run = ?", [run_id]).fetchall()
-    if not len(rows):
-        raise InkatlasError("The run has been deleted.")
+        held = members.load(db, run_id, rows["label"].to_pylist())
     metrics: dict[str, dict[str, Metrics]] = {}
     for _, label, stage, *values in measured:
         metrics.setdefault(label, {})[stage] = Metrics(*values)
     columns: list[Any] = [
-        rows[name].to_pylist() for name in ("label", "words", "threshold", "steps")
+        *(rows[name].to_pylist() for name in ("label", "words", "threshold", "steps")),
+        *(arrow.rows_of(rows[name]) for name in ("merge_pairs", "merge_heights")),
     ]
-    for name in ("merge_pairs", "merge_heights", "positions", "clusters"):
-        columns.append(arrow.rows_of(rows[name]))
-    columns.append([np.frombuffer(cell.as_buffer(), "<f4") for cell in rows["codes"]])
     characters = {}
-    for label, words, threshold, steps, pairs, heights, samples, clusters, codes in zip(
-        *columns, strict=True
-    ):
+    for own, label, words, threshold, steps, pairs, heights in zip(held, *columns, strict=True):
         tree = MergeTree(pairs.reshape(-1, 2), heights)
-        clustering = Clustering(codes.reshape(len(samples), -1), clusters, tree, threshold, steps)
+        clustering = Clustering(own.codes, own.clusters, tree, threshold, steps)
         names, notes = ({int(k): v for k, v in each.items()} for each in json.loads(words))
-        characters[label] = Character(label, samples, clustering, metrics[label], names, notes)
+        characters[label] = Character(
+            label, own.positions, clustering, metrics[label], names, notes
+        )
     return {label: characters[label] for label in alphabetical(characters)}
 
 
@@ -211,11 +218,12 @@ def _insert_characters(db: Connection, run_id: str, characters: list[Character])
         "steps": arrow.numbers(np.array([each.steps for each in found])),
         "merge_pairs": arrow.list_column([each.tree.pairs for each in found]),
         "merge_heights": arrow.list_column([each.tree.heights for each in found]),
-        "positions": arrow.list_column([character.samples for character in characters]),
-        "clusters": arrow.list_column([each.clusters for each in found]),
-        "codes": arrow.float_blobs([each.codes for each in found]),
     }
     insert(db, "characters", columns, run=run_id)
+    held = {
+        c.label: Members(c.samples, c.clustering.clusters, c.clustering.codes) for c in characters
+    }
+    members.store(db, run_id, held)
     insert(db, "metrics", metrics_columns(characters), run=run_id)
 
 

@@ -20,21 +20,27 @@ def apply(db: Connection, migrations: Iterable[Migration]) -> None:
             migration(db)
 
 
-def _pack_codes(db: Connection) -> None:
-    """DuckDB would compress every run's list of floats again whenever one more was saved."""
+def _move_members(db: Connection) -> None:
+    """From lists in `characters` to a table of their own."""
+    from core.workspace import members
+
     db.execute("""
-        ALTER TABLE characters RENAME TO listed;
-        CREATE TABLE characters (
-            run VARCHAR, label VARCHAR, threshold DOUBLE, steps BIGINT,
-            merge_pairs BIGINT[], merge_heights DOUBLE[], positions BIGINT[], clusters BIGINT[],
-            codes BLOB USING COMPRESSION uncompressed,  -- little-endian floats, a row a sample
-            words VARCHAR
+        CREATE TABLE members (
+            run VARCHAR, piece BIGINT, content BLOB USING COMPRESSION uncompressed
         );
+        ALTER TABLE characters RENAME TO listed;
+        CREATE TABLE characters AS SELECT * EXCLUDE (positions, clusters, codes) FROM listed;
     """)
     for (run,) in db.execute("SELECT DISTINCT run FROM listed").fetchall():
         rows = db.sql("FROM listed WHERE run = ?", params=[run]).to_arrow_table()
-        packed = arrow.float_blobs(arrow.rows_of(rows["codes"]))
-        db.from_arrow(rows.set_column(8, "codes", packed)).insert_into("characters")
+        arrays = (arrow.rows_of(rows[name]) for name in members.Members._fields)
+        found = {
+            label: members.Members(positions, clusters, codes.reshape(len(positions), -1))
+            for label, positions, clusters, codes in zip(
+                rows["label"].to_pylist(), *arrays, strict=True
+            )
+        }
+        members.store(db, run, found)
     db.execute("DROP TABLE listed")
 
 
@@ -120,7 +126,7 @@ MIGRATIONS: tuple[Migration, ...] = (
         fingerprints BLOB USING COMPRESSION uncompressed
     );
     """,
-    _pack_codes,
+    _move_members,
     """
     -- Reading one compressed blob unpacks all those that are stored beside it.
     ALTER TABLE page_files RENAME TO packed;

@@ -1,5 +1,6 @@
 """The process that carries out one job: `python -m core.workspace.worker KIND FOLDER`."""
 
+import gc
 import os
 import sys
 import threading
@@ -165,4 +166,5 @@ def main(kind: str, job: Job) -> None:
 if __name__ == "__main__":
     if hasattr(os, "nice"):  # Pages come first, and maps, which have a stand-in, last.
         os.nice(10 if sys.argv[1] == "maps" else 3)
+    gc.set_threshold(200_000)  # as in launch.py
     main(sys.argv[1], Job(Path(sys.argv[2])))

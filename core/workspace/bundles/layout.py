@@ -16,6 +16,7 @@ OWNERS = {"dataset": "datasets", "collection": "collections"}
 # The other tables' rows can be shared by several owners. These columns say which row is which.
 SHARED = {
     "characters": ("run",),
+    "members": ("run",),
     "metrics": ("run",),
     "maps": ("run", "label", "projection"),
     "models": ("id",),

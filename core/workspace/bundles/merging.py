@@ -146,7 +146,7 @@ class _Merge:
             known = column(self.ours, f"SELECT 1 FROM {tables[0]} WHERE {key} = ?", value)
             return bool(known) and not self._same(tables, key, value, value)
 
-        return differs(["characters", "metrics"], "run", run.id) or differs(
+        return differs(["characters", "members", "metrics"], "run", run.id) or differs(
             ["models"], "id", run.model
         )
 

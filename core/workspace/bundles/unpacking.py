@@ -188,7 +188,11 @@ def _check_run(scratch: Workspace, run: runs.Run) -> None:
     _require(positions.min() >= 0 and positions.max() < run.samples)
     _require(len(np.unique(positions)) == len(positions))
     for character in found:
-        clusters = character.clustering.clusters
+        clusters, codes = character.clustering.clusters, character.clustering.codes
+        _require(
+            clusters.dtype == character.samples.dtype == np.int64 and codes.dtype == np.float32
+        )
+        _require(clusters.shape == character.samples.shape == codes.shape[:-1] == (len(codes),))
         _require(len(character.clustering.styles) == len(character.samples) and clusters.min() >= 0)
     _require(not run.model or runs.load_model(scratch, run.model))
 
