@@ -10,7 +10,9 @@ import numpy as np
 import psutil
 
 from benchmarks.common import INKATLAS, LETTERS, LOWER_CASE, UNIPEN, show
+from core.workspace.jobs import Job
 from tests.dashboard import browsing, click, idle, serving
+from tests.helpers import wait_until
 
 # Acts, then waits until the script has run, `selector` matches a new element and a frame is drawn.
 STOPWATCH = """async ([target, selector]) => {
@@ -70,6 +72,10 @@ def server():
     return process
 
 
+def maps(folder):
+    return map(Job, folder.glob("workspace/jobs/maps-*/"))
+
+
 def uploading(page, folder):
     with serving(folder) as address:
         page.goto(address)
@@ -84,7 +90,7 @@ def uploading(page, folder):
 
 
 def clicks(browser, folder):
-    """On the workspace in that folder. A page's slowest time is as a rule its first."""
+    """On the workspace in that folder. The first round starts UMAP, which the others wait for."""
     page, taken = browser.new_page(viewport={"width": 1400, "height": 1000}), defaultdict(list)
 
     def timed(name, target, selector):
@@ -103,6 +109,7 @@ def clicks(browser, folder):
         )
         page.wait_for_timeout(3000)
         for _ in range(5):
+            wait_until(lambda: not any(job.status().active for job in maps(folder)), 600)
             for title, selector in CONTENT.items():
                 timed(f"Page: {title}", link(title), selector)
                 if title == "Curate":
@@ -117,4 +124,5 @@ def clicks(browser, folder):
         own, mapped = (memory.rss - memory.shared) / 2**30, memory.shared / 2**30
         show("The server's own memory, and what it maps of files", f"{own:.2f} GB, {mapped:.2f} GB")
     for name, values in taken.items():
-        show(f"{name}: median, slowest", f"{np.median(values):.2f} s, {max(values):.2f} s")
+        figures = values[0], np.median(values), max(values)
+        show(f"{name}: first, median, slowest", "{:.2f} s, {:.2f} s, {:.2f} s".format(*figures))

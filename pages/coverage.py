@@ -3,7 +3,9 @@
 import numpy as np
 import streamlit as st
 
+from core.arrays import BoolArray
 from core.insights.coverage import THIN, discovery_curve, split_writers
+from core.insights.usage import Usage
 from core.report import charts, tables, views
 from core.report.wording import count, percent
 from pages.widgets import store
@@ -11,6 +13,12 @@ from pages.widgets.downloads import chart, csv_button
 from pages.widgets.gallery import page_of
 from pages.widgets.progress import require_writers
 from pages.widgets.sheet import sheet
+
+
+@st.cache_resource(max_entries=16, show_spinner=False)
+def split(key: str, share: float, _usage: Usage) -> BoolArray:
+    return split_writers(_usage, share)
+
 
 st.title("Coverage", anchor=False)
 findings, usage = require_writers()
@@ -63,7 +71,7 @@ share = (
     )
     / 100
 )
-test = split_writers(usage, share)
+test = split(findings.key, share, usage)
 tested = usage.counts[test].sum(axis=0) / usage.counts.sum(axis=0).clip(1)
 st.write(
     f"No writer is in both sets. The test set has {count(int(test.sum()), 'writer')} and "

@@ -6,12 +6,12 @@ Reports, figures and tables are made from the `anonymous` findings, so they cann
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from core.arrays import encode, members, texts
+from core.arrays import IntArray, encode, members, texts
 from core.findings import Findings
 from core.ink.collection import IDENTITY, Ink
 from core.report.sheets import Columns
@@ -41,12 +41,13 @@ def pseudonyms(ink: Ink) -> dict[str, str]:
     salt = hashlib.sha256(np.ascontiguousarray(first.xy).data).digest()
     salt += b"" if first.images is None else hashlib.sha256(b"".join(first.images)).digest()
     writers = sorted(filter(None, ink.encoded("writer")[0]), key=drawn)
-    return dict(zip(writers, _numbered("Writer", len(writers)), strict=True))
+    return dict(zip(writers, _numbered("Writer", len(writers), range(len(writers))), strict=True))
 
 
 def key_table(findings: Findings) -> Columns:
     """For the author alone: who and which each pseudonym is."""
-    hidden, real = anonymous_ink(findings.imported).fields, findings.imported.fields
+    real = findings.imported.fields
+    hidden = anonymous_ink(findings.imported, np.arange(len(findings.imported))).fields
     order = np.argsort(hidden["sample"])
     return {
         f"{name}{ending}": fields[name][order]
@@ -55,14 +56,15 @@ def key_table(findings: Findings) -> Columns:
     }
 
 
-def anonymous_ink(ink: Ink) -> Ink:
-    """Without ids or metadata. Samples are numbered writer by writer."""
+def anonymous_ink(ink: Ink, shown: IntArray) -> Ink:
+    """Without ids or metadata. Samples are numbered writer by writer, if they are `shown`."""
     named, (real, codes) = pseudonyms(ink), ink.encoded("writer")
     hidden = texts(named.get(writer, "") for writer in real)
     order = np.concatenate(members(encode(hidden)[1][codes]))
     writers, places = hidden[codes], np.empty_like(order)
     places[order] = np.arange(len(order))
-    samples = texts(_numbered("Sample", len(ink)))[places]
+    samples = np.full(len(ink), "", object)
+    samples[shown] = texts(_numbered("Sample", len(ink), places[shown].tolist()))
     fields = dict(zip(IDENTITY, (samples, ink.fields["label"], writers), strict=True))
     if ink.synthetic:
         fields[_SYNTHETIC] = np.where(ink.fields[_SYNTHETIC] == "", "", "yes").astype(object)
@@ -80,7 +82,7 @@ def timeless(ink: Ink) -> Ink:
 
 def anonymous(findings: Findings) -> Findings:
     """Also without the words of its edits, and with ids taken out of styles' names and notes."""
-    hidden = anonymous_ink(findings.imported)
+    hidden = anonymous_ink(findings.imported, np.append(findings.included, findings.excluded))
     ink = hidden.with_fields(label=findings.ink.fields["label"])
     worded = {
         text
@@ -159,6 +161,6 @@ def _bare(text: str) -> bytes:
     return text.casefold().encode().translate(None, _NOT_BARE)
 
 
-def _numbered(noun: str, count: int) -> list[str]:
+def _numbered(noun: str, count: int, places: Iterable[int]) -> list[str]:
     pattern = f"{noun} %0{len(str(count))}d"
-    return [pattern % number for number in range(1, count + 1)]
+    return [pattern % (place + 1) for place in places]

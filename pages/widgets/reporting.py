@@ -43,16 +43,16 @@ def show_report() -> None:
         )
     with main:
         maps = store.maps(findings.run, PROJECTIONS[0])
-        first = [*(choices.characters or findings.characters)][:_PREVIEWED]
-        whole = len(findings.ink) < _LARGE or len(choices.characters or findings.characters) == len(
-            first
-        )
-        shown = choices if whole else replace(choices, characters=first)
+        every = [*(choices.characters or findings.characters)]
+        whole = len(findings.ink) < _LARGE or len(every) <= _PREVIEWED
+        shown = choices if whole else replace(choices, characters=every[:_PREVIEWED], groups=[])
         if not whole:
             st.caption(
-                f"The preview has the first {len(first)} characters, and the file all of them."
+                f"For speed, the preview has only the first {_PREVIEWED} characters, and no groups "
+                "of writers. The file has everything."
             )
-        html = _report(findings.key, repr(shown), sorted(maps), name, findings, shown, maps)
+        mapped = sorted(maps.keys() & (shown.characters or every))
+        html = _report(findings.key, repr(shown), mapped, name, findings, shown, maps)
         preview(html, 820)
     file = html if whole else partial(report_html, findings, choices, maps, name)
     report_button(top, "report.html", file, choices)
