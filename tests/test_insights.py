@@ -156,6 +156,9 @@ def test_only_columns_that_describe_writers_make_groups_and_ages_fall_into_third
     assert compare_groups(aged, "age").groups == ["10 to 29", "30 to 49", "50 to 69"]
     young = with_field(findings, "age", map(str, findings.ink.writer_codes + 8))
     assert compare_groups(young, "age").groups == ["8 to 27", "28 to 47", "48 to 67"]
+    large = with_field(findings, "income", map(str, 50_000 * (findings.ink.writer_codes + 4)))
+    thirds = ["200000 to 1.15e+06", "1.2e+06 to 2.15e+06", "2.2e+06 to 3.15e+06"]
+    assert compare_groups(large, "income").groups == thirds
     ages = [age if age < "64" else "NaN" for age in aged.ink.fields["age"]]
     assert compare_groups(with_field(findings, "age", ages), "age").groups[-1] == "46 to 63"
     lands = np.array(["USA", "USA", "u.s.a.", "Peru"])[findings.ink.writer_codes % 4].tolist()

@@ -17,6 +17,7 @@ MOST_GROUPS = 6
 _Z = 1.96
 _SHUFFLES, _AT_ONCE, _ENOUGH = 10_000, 200, 150
 _NUMBER = re.compile(r"-?[0-9]+([.,][0-9]+)?")
+_LEADING = re.compile(rf"{_NUMBER.pattern}(e[-+][0-9]+)?")  # as a third's name may start
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ def _grouped(values: TextArray) -> TextArray:
 
 
 def _leading_number(group: str) -> float:
-    return float(found[0].replace(",", ".")) if (found := _NUMBER.match(group)) else np.inf
+    return float(found[0].replace(",", ".")) if (found := _LEADING.match(group)) else np.inf
 
 
 def _bare(value: str) -> str:
