@@ -133,9 +133,8 @@ def show_dataset(dataset: Dataset) -> None:
     elif writers.open:
         with writers:
             names, codes = ink.encoded("writer")
-            hands = Counter(
-                dict(zip(names, np.bincount(codes).tolist(), strict=True))
-            ).most_common()
+            counted = zip(names, np.bincount(codes).tolist(), strict=True)
+            hands = sorted(counted, key=lambda hand: -hand[1])
             show_counts({writer or "unknown": size for writer, size in hands}, "Writer")
             named = [writer for writer, _ in hands if writer]
             if named and visitor.edit_button("Delete a writer", icon=":material/person_remove:"):

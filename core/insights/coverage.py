@@ -5,6 +5,7 @@ import numpy as np
 from core.arrays import BoolArray, FloatArray
 from core.errors import InkatlasError
 from core.insights.usage import Usage
+from core.styles.chunks import chunks
 
 THIN = 5  # A style with fewer writers than this is thin.
 
@@ -36,7 +37,7 @@ def split_writers(usage: Usage, test_share: float, seed: int = 0) -> BoolArray:
     costs = (shares**2).sum(axis=1) - 2 * shares @ (wanted - shares[test].sum(axis=0))
     for _ in range(3):
         order = random.permutation(np.flatnonzero(test))
-        for some in np.array_split(order, len(order) // _AT_ONCE + 1):
+        for some in (order[rows] for rows in chunks(len(order), _AT_ONCE)):
             for leaving, overlaps in zip(some, shares[some] @ shares.T, strict=True):
                 test[leaving] = False
                 joining = np.where(test, np.inf, costs - 2 * overlaps).argmin()

@@ -148,11 +148,8 @@ def _charts(findings: Findings, shown: Findings) -> Iterator[Figure]:
             "chart-coverage", "Chart: styles seen as writers are added", partial(_coverage, shown)
         )
     for number, column in enumerate(usual_columns(group_columns(findings)), 1):
-        name, draw = (
-            f"chart-groups-{number}-{file_name(column)}",
-            partial(_groups, findings, shown, column),
-        )
-        yield Figure(name, f"Chart: groups by {column}", draw)
+        name = f"chart-groups-{number}-{file_name(column)}"
+        yield Figure(name, f"Chart: groups by {column}", partial(_groups, findings, shown, column))
 
 
 def _measure(findings: Findings, labels: Sequence[str], key: str) -> str:

@@ -35,9 +35,8 @@ class Plan:
         xy = np.rint(_MARGIN + shares * np.subtract(SIZE, 2 * _MARGIN)).astype(int)
         dots, middles, styles = [], {}, np.full(len(samples), -1)
         mapped = np.isin(character.samples, samples)
-        styles[np.searchsorted(samples, character.samples[mapped])] = character.clustering.styles[
-            mapped
-        ]
+        rows = np.searchsorted(samples, character.samples[mapped])
+        styles[rows] = character.clustering.styles[mapped]
         for style in range(character.style_count):
             own = np.unique(xy[styles == style], axis=0)
             steps = np.diff(own, axis=0, prepend=[[0, 0]]).tolist()

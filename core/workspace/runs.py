@@ -72,7 +72,7 @@ def ensure_run(
         loading = pool.submit(load)
         from core.styles.pipeline import find_styles, method_of
 
-        method_of(settings)
+        method_of(settings)  # only for its import
         given = Catalogue.from_json(saved) if saved else given
         whole, earlier = loading.result()
     characters, model = find_styles(whole, settings, given, progress, earlier)

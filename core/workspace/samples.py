@@ -12,6 +12,7 @@ from duckdb import DuckDBPyRelation as Relation
 from core import arrow
 from core.arrays import FloatArray, IntArray, TextArray, offsets_of, texts
 from core.ink.collection import CHANNELS, IDENTITY, Ink
+from core.styles.chunks import chunks
 from core.workspace.database import Connection, insert, select
 
 WRITTEN, _READ = 122_880, 4_096  # samples at a time. The first is one of DuckDB's row groups.
@@ -28,9 +29,10 @@ def load(db: Connection, dataset_id: str, count: int, ids: Sequence[str] | None 
 
 
 def batches(db: Connection, dataset_id: str, count: int) -> Iterator[Ink]:
-    for start in range(0, count, WRITTEN):
-        stop = min(start + WRITTEN, count)
-        yield _load(db, f"{_FIRST} AND position >= $3", [dataset_id, stop, start])
+    for rows in chunks(count, WRITTEN):
+        yield _load(
+            db, f"{_FIRST} AND position >= $3", [dataset_id, min(rows.stop, count), rows.start]
+        )
 
 
 def load_fields(db: Connection, dataset_id: str, count: int) -> dict[str, TextArray]:
@@ -44,9 +46,9 @@ def load_fields(db: Connection, dataset_id: str, count: int) -> dict[str, TextAr
 
 def append(db: Connection, dataset_id: str, held: int, ink: Ink) -> None:
     """After the `held` samples that the dataset has."""
-    for start in range(0, len(ink), WRITTEN):
-        part = ink.sliced(start, start + WRITTEN)
-        insert(db, "samples", _columns(part, held + start), dataset=dataset_id)
+    for rows in chunks(len(ink), WRITTEN):
+        columns = _columns(ink.sliced(rows.start, rows.stop), held + rows.start)
+        insert(db, "samples", columns, dataset=dataset_id)
 
 
 def _load(db: Connection, rows: str, values: list[object]) -> Ink:
